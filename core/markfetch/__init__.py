@@ -1,0 +1,82 @@
+"""Any URL as clean, faithful, token-efficient Markdown.
+
+This module is the whole public API, for users and for plugin authors.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from markfetch.document import Attempt, Document
+from markfetch.errors import (
+    BlockedError,
+    FetchError,
+    InvalidRequestError,
+    MarkfetchError,
+    PolicyError,
+    RateLimitError,
+    SettingsError,
+    StatusError,
+    TooLargeError,
+    UnavailableError,
+    UnreadableError,
+)
+from markfetch.exchange import Access, Block, Request, Response
+from markfetch.hooks import hookimpl
+from markfetch.plugin import Plugin
+from markfetch.searching import SearchQuery, SearchResult, SearchResults
+from markfetch.version import __version__
+
+if TYPE_CHECKING:
+    from markfetch.client import Markfetch, extract
+    from markfetch.context import Context
+    from markfetch.settings import CommaList, Section, Settings
+
+# These pull in pydantic and asyncio, which a worker process never needs.
+_LAZY = {
+    "CommaList": "settings",
+    "Context": "context",
+    "Markfetch": "client",
+    "Section": "settings",
+    "Settings": "settings",
+    "extract": "client",
+}
+
+__all__ = [
+    "Access",
+    "Attempt",
+    "Block",
+    "BlockedError",
+    "CommaList",
+    "Context",
+    "Document",
+    "FetchError",
+    "InvalidRequestError",
+    "Markfetch",
+    "MarkfetchError",
+    "Plugin",
+    "PolicyError",
+    "RateLimitError",
+    "Request",
+    "Response",
+    "SearchQuery",
+    "SearchResult",
+    "SearchResults",
+    "Section",
+    "Settings",
+    "SettingsError",
+    "StatusError",
+    "TooLargeError",
+    "UnavailableError",
+    "UnreadableError",
+    "__version__",
+    "extract",
+    "hookimpl",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'markfetch' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"markfetch.{_LAZY[name]}"), name)
+        return value

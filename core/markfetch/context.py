@@ -1,0 +1,140 @@
+"""What the host lends a plugin for one call."""
+
+from __future__ import annotations
+
+import json as jsonlib
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from urllib.parse import urlencode
+
+from markfetch.document import Document, count_words
+from markfetch.exchange import Access, Request, Response
+
+if TYPE_CHECKING:
+    import asyncio
+    from pathlib import Path
+
+    from markfetch.cascade import Cascade
+    from markfetch.registry import Registered
+
+SettingsT = TypeVar("SettingsT")
+T = TypeVar("T")
+
+
+class Context(Generic[SettingsT]):
+    """A plugin's way to the network, the other plugins and its own settings."""
+
+    def __init__(
+        self, cascade: Cascade, plugin: Registered, rest: Callable[[], Awaitable[Response]] | None = None
+    ) -> None:
+        self._cascade = cascade
+        self._host = cascade.host
+        self._plugin = plugin
+        self._rest = rest
+
+    @property
+    def settings(self) -> SettingsT:
+        """An instance of the `Section` that the plugin declared."""
+        return cast("SettingsT", self._plugin.settings)
+
+    def resource(self, factory: Callable[[], T], key: str | None = None) -> T:
+        """An object made once and kept for the host's life, then closed if it has `aclose` or `close`.
+
+        Plugins that give the same `key` share it; by default it is the plugin's own.
+        """
+        return self._host.resource(key or f"{self._plugin.name}:{factory.__qualname__}", factory)
+
+    async def get(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        json: object = None,
+        access: Access = Access.PAGE,
+        follow_redirects: bool = True,
+        timeout: float | None = None,
+        respect_robots: bool | None = None,
+    ) -> Response:
+        """One guarded exchange; with `json`, a POST. An error status is returned: call `raise_for_status`.
+
+        `headers` go to the origin of `url` alone. `respect_robots=False` has no effect in strict mode.
+        """
+        if params:
+            url += ("&" if "?" in url else "?") + urlencode(params, doseq=True)
+        return await self._host.download(
+            url,
+            self._cascade.request,
+            headers={**({} if json is None else {"content-type": "application/json"}), **(headers or {})},
+            content=None if json is None else jsonlib.dumps(json).encode(),
+            access=access,
+            follow_redirects=follow_redirects,
+            timeout=timeout,
+            respect_robots=respect_robots,
+        )
+
+    async def next(self) -> Response:
+        """In `fetch`: what the rest of the cascade gives. It runs once, however often it is asked for."""
+        if self._rest is None:
+            raise TypeError("context.next() is for the fetch hook")
+        return await self._rest()
+
+    async def render(self, request: Request) -> Response:
+        """The page through a browser. Raises UnavailableError if there is none."""
+        from markfetch.rendering import render
+
+        return await render(self._cascade, request)
+
+    def extract(self, response: Response, *, extract_main: bool = True, selector: str | None = None) -> Document:
+        """Run the extractors. It blocks: from an async hook, give a large page to `asyncio.to_thread`."""
+        from markfetch.cascade import Cascade
+        from markfetch.extraction import extract
+
+        request = self._cascade.request or Request(response.url)
+        return extract(
+            Cascade(self._host), response, replace(request, extract_main=extract_main, selector=selector, engine=None)
+        )
+
+    def to_markdown(self, html: str, url: str = "") -> str:
+        """All of a piece of HTML as Markdown, with links resolved against `url`."""
+        return self.extract(Response.from_text(url, html), extract_main=False).markdown
+
+    count_words = staticmethod(count_words)
+
+    def isolated(self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a module-level function in a worker process, under a deadline and a memory cap. It blocks."""
+        return self._host.workers.call(function, *arguments, timeout=self._host.settings.extract.timeout)
+
+    async def connect(self, host: str, port: int, *, service: bool = False) -> Streams:
+        """A TCP connection, through the address guard and the user's proxy. `service` is as `Access.SERVICE`."""
+        return await self._host.dialer.connect(host, port, "http" if port == 80 else "https", trusted=service)
+
+    def credentials(self, url: str) -> Mapping[str, str]:
+        """The headers, `cookie` among them, that the caller and the operator have given for this URL."""
+        return self._host.credentials(url, self._cascade.request)
+
+    def proxy_for(self, url: str) -> str | None:
+        """For a library that makes its own requests: the proxy that it must use."""
+        return self._host.dialer.proxies.url_for(url)
+
+    @property
+    def ca_file(self) -> Path | None:
+        return self._host.settings.network.ca_file
+
+    @property
+    def user_agent(self) -> str:
+        return self._host.user_agent
+
+    @property
+    def strict(self) -> bool:
+        """Whether strict compliance is on: no stealth and no challenge solving."""
+        return self._host.settings.policy.strict
+
+    @property
+    def max_response_bytes(self) -> int:
+        return self._host.settings.extract.max_response_bytes
+
+
+if TYPE_CHECKING:
+    Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]

@@ -1,0 +1,89 @@
+"""What extraction produces."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Outcome = Literal["used", "declined", "thin", "failed", "timeout", "refused"]
+
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+# Scripts that put no spaces between words count one word a character.
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_MARKUP_ONLY = frozenset(["-", "*", ">", "|", "---", "```", "#", "##", "###", "####", "#####", "######"])
+
+
+def count_words(text: str) -> int:
+    """The number of words in plain text or Markdown."""
+    unspaced = 0
+    if not text.isascii():
+        text, unspaced = _UNSPACED.subn(" ", text)
+    words = text.split()
+    return unspaced + len(words) - sum(map(_MARKUP_ONLY.__contains__, words))
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One plugin's turn in a cascade."""
+
+    hook: str
+    plugin: str
+    outcome: Outcome
+    seconds: float
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole page or file as Markdown. Fields that the source does not give are None."""
+
+    markdown: str
+    url: str = ""
+    title: str | None = None
+    author: str | None = None
+    published_date: str | None = None
+    site_name: str | None = None
+    schema_type: str | None = None
+    canonical_url: str | None = None
+    language: str | None = None
+    extraction_method: str = ""
+    """The plugin that made it. The host fills this in when the plugin leaves it empty."""
+    page_count: int | None = None
+    page_word_count: int | None = None
+    """Words on the whole page, menus included: beside `word_count`, it tells how much was left out."""
+    hidden_removed: int = 0
+    """Characters removed because no visitor could see them."""
+    rendered: bool = False
+    notes: tuple[str, ...] = ()
+    """What the reader must know about this result, such as a fall-back or pages without text."""
+    extra: Mapping[str, str | int | float | bool] = field(default_factory=dict)
+    """More frontmatter fields, such as `price`."""
+    anchors: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """URL fragments (element ids, `page=3`) and the offset in `markdown` of the line that each is on."""
+    attempts: tuple[Attempt, ...] = field(default=(), repr=False, compare=False)
+
+    @cached_property
+    def word_count(self) -> int:
+        return count_words(_LINK_TARGET.sub("", self.markdown))
+
+    def fields(self) -> dict[str, object]:
+        """The frontmatter, in the order shown."""
+        own = {
+            "title": self.title,
+            "url": self.url,
+            "author": self.author,
+            "published_date": self.published_date,
+            "site_name": self.site_name,
+            "schema_type": self.schema_type,
+            "canonical_url": self.canonical_url,
+            "language": self.language,
+            "word_count": self.word_count,
+            "page_word_count": self.page_word_count,
+            "page_count": self.page_count,
+            "extraction_method": self.extraction_method,
+            "rendered": self.rendered or None,
+            "hidden_chars_removed": self.hidden_removed or None,
+            "note": " ".join(self.notes),
+        }
+        return own | {key: value for key, value in self.extra.items() if key not in own}

@@ -1,0 +1,1 @@
+"""The thin ways in: MCP, REST and the command line."""

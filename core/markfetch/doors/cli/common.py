@@ -1,0 +1,73 @@
+"""What the subcommands share: options made from an operation's parameters, the host, and output."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any, TypeVar
+
+import click
+
+from markfetch.host import Host
+from markfetch.operations.base import Call, Parameters
+from markfetch.operations.schema import input_schema
+from markfetch.settings import Settings
+
+T = TypeVar("T")
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+_TYPES = {"integer": int, "number": float}
+
+
+def options_of(parameters: type[Parameters], *, skip: Collection[str] = ()) -> Decorator:
+    """An option for each optional parameter, and `--config`. Those not given arrive as None."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        function = config_option(function)
+        schema = input_schema(parameters)
+        for name, field in reversed(schema["properties"].items()):
+            if name not in skip and name not in schema.get("required", ()):
+                function = _option(name, field)(function)
+        return function
+
+    return decorate
+
+
+def _option(name: str, field: dict[str, Any]) -> Decorator:
+    flag, text = name.replace("_", "-"), field.get("description")
+    if field["type"] == "boolean":
+        return click.option(f"--{flag}/--no-{flag}", name, default=None, help=text)
+    if field["type"] == "array":
+        flags = ["-H", "--header"] if name == "headers" else [f"--{flag}"]
+        return click.option(*flags, name, multiple=True, callback=lambda _c, _p, given: given or None, help=text)
+    kind = click.Choice(field["enum"]) if "enum" in field else _TYPES.get(field["type"], str)
+    return click.option(f"--{flag}", name, type=kind, help=text)
+
+
+def _remember_config(ctx: click.Context, _parameter: click.Parameter, path: str | None) -> None:
+    ctx.obj = path or ctx.obj
+
+
+config_option: Decorator = click.option(
+    "--config", metavar="PATH", expose_value=False, callback=_remember_config, help="The YAML settings file."
+)
+
+
+def build_host() -> Host:
+    return Host(Settings(click.get_current_context().obj))
+
+
+def run(work: Callable[[Call], Awaitable[T]]) -> T:
+    async def with_host() -> T:
+        host = build_host()
+        try:
+            return await work(Call(host))
+        finally:
+            await host.aclose()
+
+    return asyncio.run(with_host())
+
+
+def write(text: str) -> None:
+    """UTF-8 whatever the console's code page is."""
+    sys.stdout.buffer.write(text.encode(errors="replace") + (b"" if text.endswith("\n") else b"\n"))
+    sys.stdout.buffer.flush()

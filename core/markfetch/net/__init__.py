@@ -1,0 +1,1 @@
+"""The network, in one place: every connection is resolved, checked and opened here."""

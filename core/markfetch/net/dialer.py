@@ -1,0 +1,117 @@
+"""Opens connections: resolve once, check every address, connect to a checked one."""
+
+import asyncio
+import socket
+import ssl
+from functools import cached_property
+from ipaddress import IPv4Address, ip_address
+from itertools import chain, zip_longest
+
+from markfetch.errors import FetchError
+from markfetch.net.addresses import Address, Guard, literal
+from markfetch.net.proxies import Proxies, Proxy
+from markfetch.settings import Settings
+
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+# How long one address gets before the next is tried beside it (RFC 8305).
+HEAD_START = 0.25
+BUFFER_BYTES = 256 * 1024
+
+
+class Dialer:
+    def __init__(self, settings: Settings) -> None:
+        self._network = settings.network
+        self.proxies = Proxies(settings)
+        self._guard = Guard(
+            settings.network.allow_hosts,
+            allow_private=settings.extract.allow_private_ips,
+            allow_fake_ip=settings.network.allow_fake_ip,
+        )
+
+    def tls_context(self) -> ssl.SSLContext:
+        import truststore
+
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if self._network.ca_file:
+            context.load_verify_locations(self._network.ca_file)
+        return context
+
+    async def connect(self, host: str, port: int, scheme: str, *, trusted: bool = False) -> Streams:
+        """`trusted` is for an address from the operator's settings."""
+        proxy = self.proxies.choose(host, scheme)
+        addresses = await self.checked_addresses(host, proxy, trusted=trusted)
+        # The proxy's loopback is not ours.
+        if proxy is None or (trusted and addresses and not addresses[0].is_global):
+            return await _open_any(host, addresses, port)
+        reader, writer = await self.connect_to_proxy(proxy)
+        try:
+            pinned = min(addresses, key=lambda address: address.version, default=host)
+            await proxy.tunnel(reader, writer, host if self._network.proxy_resolves else str(pinned), port)
+        except BaseException:
+            writer.transport.abort()
+            raise
+        return reader, writer
+
+    async def checked_addresses(self, host: str, proxy: Proxy | None, *, trusted: bool = False) -> list[Address]:
+        """Empty only when the name is unknown here and the proxy is trusted to resolve it."""
+        try:
+            addresses = await _resolve(host)
+        except FetchError as error:
+            if proxy and self._network.proxy_resolves:
+                return []
+            if proxy:
+                error.hint += " If only the proxy can resolve names, set MARKFETCH_NETWORK__PROXY_RESOLVES=true."
+            raise
+        if not trusted:
+            self._guard.check(host, addresses)
+        return addresses
+
+    async def connect_to_proxy(self, proxy: Proxy) -> Streams:
+        reader, writer = await _open_any(f"the proxy {proxy.host}", await _resolve(proxy.host), proxy.port)
+        if proxy.scheme == "https":
+            await writer.start_tls(self._proxy_tls, server_hostname=proxy.host)
+        return reader, writer
+
+    @cached_property
+    def _proxy_tls(self) -> ssl.SSLContext:
+        return self.tls_context()
+
+
+async def _resolve(host: str) -> list[Address]:
+    if address := literal(host):
+        return [address]
+    if f".{host.rstrip('.')}".endswith(".localhost"):
+        return [IPv4Address("127.0.0.1"), ip_address("::1")]
+    try:
+        answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise FetchError(f"The name {host} could not be resolved.", "Check its spelling and your connection.") from None
+    return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))
+
+
+async def _open_any(name: str, addresses: list[Address], port: int) -> Streams:
+    """Families alternate and attempts overlap, so a dead IPv6 route costs a moment and not the deadline."""
+    families = (
+        [each for each in addresses if (each.version == addresses[0].version) is first] for first in (True, False)
+    )
+    waiting = [address for address in chain(*zip_longest(*families)) if address]
+    running: set[asyncio.Task[Streams]] = set()
+    failure: BaseException | None = None
+    try:
+        while waiting or running:
+            if waiting:
+                running.add(asyncio.create_task(asyncio.open_connection(str(waiting.pop(0)), port, limit=BUFFER_BYTES)))
+            done, _ = await asyncio.wait(
+                running, timeout=HEAD_START if waiting else None, return_when="FIRST_COMPLETED"
+            )
+            for task in done:
+                running.discard(task)
+                if (failure := task.exception()) is None:
+                    return task.result()
+    finally:
+        for task in running:
+            if not task.cancel() and task.exception() is None:
+                task.result()[1].transport.abort()
+    cause = "the connection was refused" if isinstance(failure, ConnectionRefusedError) else "it is unreachable"
+    raise FetchError(f"Could not connect to {name} on port {port}: {cause}.", "Check the address, or try again later.")

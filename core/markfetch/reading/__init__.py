@@ -1,0 +1,1 @@
+"""Views of a whole document that fit a budget."""

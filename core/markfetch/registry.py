@@ -1,0 +1,185 @@
+"""Finds plugins, checks them against the hooks, and puts them in order."""
+
+import inspect
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from typing import Any, Literal
+
+import pluggy
+from stevedore.named import NamedExtensionManager
+
+from markfetch import hooks
+from markfetch.errors import SettingsError
+from markfetch.plugin import Plugin
+from markfetch.settings import Section, Settings
+
+GROUP = "markfetch.plugins"
+HOOKS = ("fetch", "detect_block", "extract", "render", "search", "postprocess")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Registered:
+    """A plugin as the host knows it, working or not."""
+
+    name: str
+    entry_point: EntryPoint | None = None
+    declared: Plugin = field(default_factory=Plugin)
+    status: Literal["ready", "disabled", "missing", "unconfigured", "broken"] = "ready"
+    problem: str = ""
+    settings: Section | None = None
+    hooks: dict[str, pluggy.HookImpl] = field(default_factory=dict)
+
+    @property
+    def package(self) -> str:
+        source = self.entry_point and self.entry_point.dist
+        return f"{source.name} {source.version}" if source else ""
+
+    @property
+    def section(self) -> str:
+        return self.declared.section or self.name
+
+    @property
+    def keys(self) -> set[str]:
+        model = self.declared.settings
+        return {f"{self.section}.{key}" for key in model.model_fields} if model else set()
+
+    def call(self, hook: str, offered: dict[str, Any]) -> Any:
+        implementation = self.hooks[hook]
+        wanted = (*implementation.argnames, *implementation.kwargnames)
+        return implementation.function(**{name: offered[name] for name in wanted if name in offered})
+
+
+class Registry:
+    def __init__(self, settings: Settings, plugins: Sequence[object] | None = None) -> None:
+        """`plugins` holds installed plugins' names and plugin objects. None means all that are installed."""
+        self._installed = {point.name: point for point in entry_points(group=GROUP)}
+        chosen = list(self._installed) if plugins is None else plugins
+        names = [plugin for plugin in chosen if isinstance(plugin, str)]
+        records = [_register(_name_of(plugin), plugin) for plugin in chosen if not isinstance(plugin, str)]
+        known = {*self._installed, *(record.name for record in records)}
+        order, disabled = settings.plugins.order, settings.plugins.disabled
+        for where, listed in (("plugins", names), ("plugins.order", order), ("plugins.disabled", disabled)):
+            if unknown := [name for name in listed if name not in known]:
+                raise SettingsError(f"Bad settings: {where} names no plugin: {unknown[0]}.", "Run `markfetch plugins`.")
+        records += self._load([name for name in names if name not in disabled])
+        records += [Registered(name, self._installed[name]) for name in names if name in disabled]
+        for record in records:
+            if record.name in disabled:
+                record.status = "disabled"
+            elif record.status == "broken":
+                log.warning("The plugin %s is broken: %s", record.name, record.problem)
+            else:
+                _configure(record, settings)
+        rank = {name: index for index, name in enumerate(order)}
+        self.plugins = sorted(records, key=lambda r: (rank.get(r.name, len(rank)), r.declared.priority, r.name))
+        self._ready = {
+            hook: [record for record in self.plugins if record.status == "ready" and hook in record.hooks]
+            for hook in HOOKS
+        }
+        self._check_keys(settings)
+
+    def implementing(self, hook: str) -> Sequence[Registered]:
+        """The working plugins for a hook, in order."""
+        return self._ready[hook]
+
+    def _load(self, names: Sequence[str]) -> Iterator[Registered]:
+        if not names:
+            return
+        failures: dict[str, BaseException] = {}
+
+        def note_failure(_manager: object, point: EntryPoint, error: BaseException) -> None:
+            failures[point.name] = error
+
+        try:
+            found: Iterable[Any] = NamedExtensionManager(
+                GROUP, names, on_load_failure_callback=note_failure, on_missing_entrypoints_callback=None
+            )
+        except (AssertionError, SystemExit) as error:
+            # These bypass the callback, so the culprit is found by loading one at a time.
+            if len(names) > 1:
+                yield from (record for name in names for record in self._load([name]))
+                return
+            found, failures[names[0]] = (), error
+        loaded = {extension.name: extension.plugin for extension in found}
+        for name in names:
+            failure = failures.get(name, ImportError("its entry point did not load"))
+            record = _register(name, loaded[name]) if name in loaded else _broken(name, failure)
+            record.entry_point = self._installed[name]
+            yield record
+
+    def _check_keys(self, settings: Settings) -> None:
+        given, known = settings.plugin_keys(), _keys_of(self.plugins)
+        if not given - known:
+            return
+        # Only now are unused plugins imported: the keys may be theirs.
+        active = {record.name for record in self.plugins if record.status != "disabled"}
+        unused = list(self._load([name for name in self._installed if name not in active]))
+        known |= _keys_of(unused)
+        broken = {record.name for record in (*self.plugins, *unused) if record.status == "broken"}
+        if unknown := sorted(key for key in given - known if key.partition(".")[0] not in broken):
+            own = {f"{name}.{key}" for name, value in settings if isinstance(value, Section) for key, _ in value}
+            near = get_close_matches(unknown[0], (known | own) - set(unknown), n=1)
+            hint = f"Did you mean {near[0]}?" if near else "See docs/configuration.md."
+            raise SettingsError(f"Bad settings: unknown key {', '.join(unknown)}.", hint)
+
+
+def _keys_of(records: Iterable[Registered]) -> set[str]:
+    return {key for record in records for key in record.keys}
+
+
+def _name_of(plugin: object) -> str:
+    declared = getattr(plugin, "PLUGIN", None)
+    fallback: str = getattr(plugin, "__name__", type(plugin).__name__)
+    return getattr(declared, "name", None) or fallback.rpartition(".")[2].lower()
+
+
+def _broken(name: str, error: BaseException) -> Registered:
+    return Registered(name, status="broken", problem=f"{type(error).__name__}: {error}")
+
+
+def _register(name: str, plugin: object) -> Registered:
+    # A manager for each plugin, so that a rejected one leaves nothing behind.
+    manager = pluggy.PluginManager("markfetch")
+    manager.add_hookspecs(hooks)
+    try:
+        plugin = plugin() if inspect.isclass(plugin) else plugin
+        declared = getattr(plugin, "PLUGIN", Plugin())
+        if not isinstance(declared, Plugin):
+            raise TypeError("PLUGIN must be a markfetch.Plugin")
+        manager.register(plugin, name)
+        manager.check_pending()
+        found = {hook: each for hook in HOOKS for each in getattr(manager.hook, hook).get_hookimpls()}
+        if not found:
+            raise TypeError("it has no function marked with @markfetch.hookimpl")
+        for hook, implementation in found.items():
+            _check_convention(hook, implementation)
+    except Exception as error:
+        return _broken(name, error)
+    return Registered(name, declared=declared, hooks=found)
+
+
+def _check_convention(hook: str, implementation: pluggy.HookImpl) -> None:
+    function: Callable[..., object] = implementation.function
+    if implementation.wrapper or implementation.hookwrapper:
+        raise TypeError(f"{hook} cannot be a wrapper; use `await context.next()`")
+    if inspect.getfullargspec(function).kwonlyargs:
+        raise TypeError(f"{hook} cannot have keyword-only parameters")
+    must_be_async = inspect.iscoroutinefunction(getattr(hooks, hook))
+    if inspect.iscoroutinefunction(function) != must_be_async:
+        raise TypeError(f"{hook} must be {'an `async def`' if must_be_async else 'a plain `def`'}")
+
+
+def _configure(record: Registered, settings: Settings) -> None:
+    declared = record.declared
+    if declared.settings:
+        record.settings = settings.for_plugin(declared.settings, record.section, declared.short_names)
+    if absent := [module for module in declared.requires if find_spec(module) is None]:
+        record.status, record.problem = "missing", f'pip install "{declared.install or absent[0]}"'
+    elif declared.lacks and (lack := declared.lacks(record.settings)):
+        record.status, record.problem = "unconfigured", lack

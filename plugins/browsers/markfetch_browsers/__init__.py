@@ -1,0 +1,1 @@
+"""Plugins that render pages in a browser, and recognise bot walls."""

@@ -1,0 +1,1 @@
+"""Plugins that turn a response into Markdown, and tidy the result."""

@@ -1,0 +1,1 @@
+"""HTML as a tree: parsing, cleaning, metadata and writing, shared by every HTML extractor."""

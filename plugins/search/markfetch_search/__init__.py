@@ -1,0 +1,1 @@
+"""Plugins that search the web."""

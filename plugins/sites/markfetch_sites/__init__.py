@@ -1,0 +1,1 @@
+"""Plugins for the sites where generic extraction fails."""

@@ -1,0 +1,103 @@
+"""Fixtures for the whole suite, which may connect to loopback only."""
+
+import os
+import sys
+from ipaddress import ip_address
+from pathlib import Path
+
+import pytest
+
+from loopback import Site
+from markfetch import Markfetch, Settings
+from markfetch.settings.sources import merge
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def _is_loopback(host):
+    host = host.decode() if isinstance(host, bytes) else host
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host in ("localhost", None)
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def _loopback_only(event, arguments):
+    if event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    else:
+        return
+    if host is not None and not _is_loopback(host):
+        pytest.fail(f"A test tried to reach {host!r}; only loopback is allowed.")
+
+
+sys.addaudithook(_loopback_only)
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    """No test sees the user's settings, proxy or snapshots."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("MARKFETCH_", "FORAGE_")) or name.upper().endswith("_PROXY") or name == "PORT":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    monkeypatch.setenv("SNAPSHOT_DIR", str(home / "snapshots"))
+
+
+@pytest.fixture
+def shared():
+    """The folder of outside data beside the checkout."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the outside data in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def make_site():
+    """Starts a loopback web server; 127.0.0.1 is allowed by `make_settings`, and 127.0.0.2 is not."""
+    sites = []
+
+    def make(address="127.0.0.1", **options):
+        sites.append(Site(address, **options))
+        return sites[-1]
+
+    yield make
+    for each in sites:
+        each.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def make_settings():
+    def make(**sections):
+        base = {"network": {"allow_hosts": ["127.0.0.1"]}, "policy": {"rate_limit_per_domain": 0}}
+        return Settings(**merge(base, sections))
+
+    return make
+
+
+@pytest.fixture
+async def make_web(make_settings):
+    """Builds a Markfetch from settings sections and, optionally, `using` a list of plugins."""
+    built = []
+
+    def make(using=None, **sections):
+        built.append(Markfetch(make_settings(**sections), using))
+        return built[-1]
+
+    yield make
+    for each in built:
+        await each.aclose()
+
+
+@pytest.fixture
+async def web(make_web):
+    return make_web()

@@ -1,0 +1,33 @@
+"""A URL in, Markdown out, through each door."""
+
+import subprocess
+import sys
+
+import mcp
+import yaml
+
+from markfetch.doors.mcp import build_server
+from markfetch.host import Host
+
+PAGE = "<title>Tides</title><article><h1>Tides</h1><p>The moon pulls the sea up the shore twice in every day.</p>"
+
+
+async def test_python(web, site):
+    document = await web.fetch(site.serve("/a", PAGE))
+    assert document.markdown == "# Tides\n\nThe moon pulls the sea up the shore twice in every day."
+
+
+async def test_mcp(make_settings, site):
+    host, url = Host(make_settings()), site.serve("/a", PAGE)
+    async with mcp.Client(build_server(host)) as client:
+        result = await client.call_tool("web_fetch", {"url": url})
+    await host.aclose()
+    _, fields, body = result.content[0].text.split("---\n")
+    assert yaml.safe_load(fields)["url"] == url
+    assert "The moon pulls" in body
+
+
+def test_command_line(site, monkeypatch):
+    monkeypatch.setenv("MARKFETCH_ALLOW_HOSTS", "127.0.0.1")
+    command = [sys.executable, "-m", "markfetch", "fetch", site.serve("/a", PAGE)]
+    assert b"The moon pulls" in subprocess.run(command, capture_output=True, check=True).stdout
