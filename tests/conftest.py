@@ -101,3 +101,23 @@ async def make_web(make_settings):
 @pytest.fixture
 async def web(make_web):
     return make_web()
+
+
+def _fail_required_skip(report):
+    """CI sets TESTS_REQUIRE=Chromium,Redis, so that those tests cannot pass by being skipped."""
+    required = [word.lower() for word in os.environ.get("TESTS_REQUIRE", "").split(",") if word]
+    if report.skipped and isinstance(report.longrepr, tuple):
+        reason = report.longrepr[2]
+        if any(word in reason.lower() for word in required):
+            report.outcome, report.longrepr = "failed", f"TESTS_REQUIRE forbids this skip. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_required_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_required_skip((yield))

@@ -29,6 +29,7 @@ from markfetch.version import __version__
 if TYPE_CHECKING:
     from markfetch.client import Markfetch, extract
     from markfetch.context import Context
+    from markfetch.installing import install_command
     from markfetch.settings import CommaList, Section, Settings
 
 # These pull in pydantic and asyncio, which a worker process never needs.
@@ -39,6 +40,7 @@ _LAZY = {
     "Section": "settings",
     "Settings": "settings",
     "extract": "client",
+    "install_command": "installing",
 }
 
 __all__ = [
@@ -71,6 +73,7 @@ __all__ = [
     "__version__",
     "extract",
     "hookimpl",
+    "install_command",
 ]
 
 if not TYPE_CHECKING:
