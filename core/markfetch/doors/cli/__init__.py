@@ -27,6 +27,7 @@ class _Commands(click.Group):
 @click.option("--stdio", is_flag=True, help="Serve MCP on stdio even if PORT is set.")
 @click.option("--host", help="The address to bind.  [default: 127.0.0.1]")
 @click.option("--port", type=int, help="The port to bind.  [default: 3030]")
+@click.option("--workers", help="Worker processes for HTTP: a number or auto.  [default: 1]")
 @click.option("--cors", is_flag=True, help="Let web pages of any origin call the HTTP service.")
 @click.pass_context
 def cli(ctx: click.Context, /, config: str | None, **serving: Any) -> None:
@@ -39,6 +40,8 @@ def cli(ctx: click.Context, /, config: str | None, **serving: Any) -> None:
 
 
 def main() -> None:
+    # httpx imports its own command line, and rich with it, when it can: a third of its import time.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         cli(prog_name="markfetch")
     except MarkfetchError as error:
