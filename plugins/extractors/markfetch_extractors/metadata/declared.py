@@ -1,0 +1,147 @@
+"""What a page declares for machines: meta tags, JSON-LD and microdata."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from turbohtml import Element
+
+from markfetch_extractors.metadata.json_ld import Object, listed, types
+from markfetch_extractors.metadata.text import declared_line, line
+
+if TYPE_CHECKING:
+    from markfetch_extractors.html.page import Page
+
+_MAX_ITEMS = 500
+_WRITING = re.compile(r"\w*(?:Article|Posting|BlogPost)|Report|Recipe|Question|Review|Thesis|PodcastEpisode")
+_PRODUCT = re.compile(r"(?:Individual)?Product(?:Group|Model)?|Vehicle|Car")
+_WORK = re.compile(
+    r"\w*(?:Event|Application)|Book|Course|Dataset|HowTo|Movie|TV\w+|Music\w+|VideoGame|Service|CreativeWork"
+)
+_PAGE = re.compile(r"\w*Page")
+_RANKS = (_WRITING, _PRODUCT, _WORK, _PAGE, re.compile(r"VideoObject|ItemList|Blog"))
+_SIDE_NOTES = {"Review": 2.5, "FAQPage": 3.5}
+"""Types that sites add beside the page's real subject, and their lower rank."""
+
+
+class Declared:
+    def __init__(self, page: "Page") -> None:
+        self.page = page
+        self._meta: dict[str, list[str]] = {}
+        for tag in page.tree.find_all("meta", limit=_MAX_ITEMS):
+            name = tag.attr("property") or tag.attr("name") or tag.attr("http-equiv")
+            if name and (content := tag.attr("content")):
+                self._meta.setdefault(name.lower(), []).append(content)
+        self.objects = _with_main_entities(page.json_ld[:_MAX_ITEMS])
+        self._by_id = {
+            identity: item for item in self.objects if isinstance(identity := item.get("@id"), str) and len(item) > 2
+        }
+        ranked = [(rank, kind, item) for item in self.objects for kind in types(item) if (rank := _rank(kind)) < 9]
+        self._subjects = [(kind, item) for _, kind, item in sorted(_without_listed(ranked), key=lambda row: row[0])]
+
+    def meta(self, *names: str) -> Iterator[str]:
+        """The values of the named tags, in the order of the names."""
+        for name in names:
+            for content in self._meta.get(name, ()):
+                if value := declared_line(content, 2000):
+                    yield value
+
+    def first(self, *names: str) -> str:
+        return next(self.meta(*names), "")
+
+    def subject_values(self, name: str) -> Iterator[object]:
+        """A property of the objects that describe this page, the most specific first."""
+        return (item[name] for kind, item in self._subjects if item.get(name) and self._speaks_for_page(kind))
+
+    def _speaks_for_page(self, kind: str) -> bool:
+        """A book's author or a video's date is not the page's, and neither is a customer review's."""
+        if kind == "Review":
+            return kind == self._subjects[0][0]
+        return bool(_WRITING.fullmatch(kind) or _PAGE.fullmatch(kind) or kind in ("HowTo", "CreativeWork"))
+
+    def resolve(self, value: object) -> list[Object]:
+        """A property's values as objects: references are followed, and plain text becomes a name."""
+        found = []
+        for entry in listed(value):
+            identity = entry.get("@id") if isinstance(entry, dict) else entry
+            known = self._by_id.get(identity) if isinstance(identity, str) else None
+            if isinstance(entry, dict):
+                found.append(known | entry if known and len(known) < 100 else entry)
+            elif isinstance(entry, str):
+                found.append(known or {"name": entry})
+        return found
+
+    def names(self, value: object) -> list[str]:
+        return [name for item in self.resolve(value) if (name := name_of(item))]
+
+    @cached_property
+    def microdata(self) -> dict[str, list[Element]]:
+        """Elements by `itemprop` name, in document order."""
+        found: dict[str, list[Element]] = {}
+        for element in self.page.tree.select("[itemprop]")[:_MAX_ITEMS]:
+            for name in (element.attr("itemprop") or "").lower().split()[:5]:
+                found.setdefault(name, []).append(element)
+        return found
+
+    @cached_property
+    def schema_type(self) -> str:
+        """The schema.org type of the page's subject."""
+        if self._subjects and _rank(self._subjects[0][0]) < 3:
+            return self._subjects[0][0]
+        scopes = self.page.tree.select("[itemtype]")[:_MAX_ITEMS]
+        kinds = [kind for scope in scopes for kind in types({"@type": (scope.attr("itemtype") or "").split()})]
+        ranked = [(rank, kind, {"name": str(n)}) for n, kind in enumerate(kinds) if (rank := _rank(kind)) < 9]
+        candidates = [kind for kind, _ in self._subjects] + [kind for _, kind, _ in _without_listed(ranked)]
+        return min(candidates, key=_rank, default="")
+
+    @cached_property
+    def products(self) -> list[Object]:
+        """The objects for the one thing that this page offers."""
+        return [item for kind, item in self._subjects if _PRODUCT.fullmatch(kind) or _WORK.fullmatch(kind)]
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether the page calls itself an article, post or the like."""
+        return bool(_WRITING.fullmatch(self.schema_type))
+
+    @property
+    def is_product(self) -> bool:
+        return bool(_PRODUCT.fullmatch(self.schema_type)) or "product" in self.first("og:type").lower()
+
+
+def name_of(item: Object) -> str:
+    name = text_of(item.get("name"))
+    return name or f"{text_of(item.get('givenName'))} {text_of(item.get('familyName'))}".strip()
+
+
+def text_of(value: object) -> str:
+    """The first text in a JSON-LD value."""
+    for entry in listed(value):
+        if text := declared_line(entry.get("@value") if isinstance(entry, dict) else entry):
+            return text
+    return ""
+
+
+def value_of(element: Element) -> str:
+    """A microdata property's value."""
+    return line(element.attr("content") or element.attr("datetime") or element.text)
+
+
+def _rank(kind: str) -> float:
+    if kind in _SIDE_NOTES:
+        return _SIDE_NOTES[kind]
+    return next((rank for rank, kinds in enumerate(_RANKS) if len(kind) < 50 and kinds.fullmatch(kind)), 9)
+
+
+def _with_main_entities(objects: list[Object]) -> list[Object]:
+    entities = [item.get("mainEntity") for item in objects if "FAQPage" not in types(item)]
+    return objects + [entity for entity in entities if isinstance(entity, dict)]
+
+
+def _without_listed(ranked: list[tuple[float, str, Object]]) -> list[tuple[float, str, Object]]:
+    """Many differently named objects of one type are a listing's entries, not the page's subject."""
+    names: dict[str, set[str]] = {}
+    for _, kind, item in ranked:
+        names.setdefault(kind, set()).add(str(text_of(item.get("headline") or item.get("name"))))
+    return [row for row in ranked if len(names[row[1]]) <= 3]
