@@ -1,1 +1,5 @@
-"""Views of a whole document that fit a budget."""
+"""Views of a document that fit a budget: parts, outlines, sections and passages."""
+
+from markfetch.reading.finding import excerpts
+
+__all__ = ["excerpts"]

@@ -1,0 +1,96 @@
+"""BM25 over character n-grams, and the judgement of whether a match means anything."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from markfetch.reading.grams import Index, Keys, fold, grams, is_syllabic, plain
+
+SATURATION = 1.2
+LENGTH_WEIGHT = 0.6
+# The share of a term's grams that a text must hold for the term to count as found: `retry` finds `retries`.
+TERM_FOUND = 0.6
+# The share of the query's weight that found terms must carry, for a text to be relevant and for it to be a good match.
+RELEVANT = 0.08
+GOOD = 0.3
+RERANKED = 40
+
+# They are rare in documents, so their rarity would pass for meaning.
+_QUESTION_WORDS = frozenset(
+    "a about an and are as at be by can could did do does for from has have how i if in is it many me much my of on or "  # noqa: SIM905
+    "should that the there this to was were what when where which who whom whose why will with would you your".split()
+)
+_IDENTIFIER = re.compile(r"-{0,2}\w+(?:(?:[.:/-]|::)\w+)+|--\w+|\w*[_\d]\w*|\w*[a-z][A-Z]\w*|\w+(?:\+\+|#)", re.ASCII)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+
+
+class Hit(NamedTuple):
+    source: int
+    """Which index it is from."""
+    number: int
+    score: float
+    coverage: float
+    """The share of the query that it holds, from 0 to 1."""
+
+
+def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
+    """The texts that share something with the query, best first. Scores compare across the indexes."""
+    terms = _terms(query)
+    sizes = [len(index.texts) for index in indexes]
+    if not terms or not (count := sum(sizes)):
+        return []
+    firsts = np.cumsum([0, *sizes])
+    lengths = np.concatenate([index.lengths for index in indexes])
+    damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(1, lengths.mean()))
+    wanted = np.concatenate(terms)
+    places = zip(*(index.occurrences(wanted) for index in indexes), strict=True)
+    scores, covered, total = np.zeros(count), np.zeros(count), 0.0
+    for term in terms:
+        present, weight = np.zeros(count), 0.0
+        for _ in term:
+            numbers = np.concatenate([each + first for each, first in zip(next(places), firsts, strict=False)])
+            times = np.bincount(numbers, minlength=count)
+            holders = np.count_nonzero(times)
+            rarity = math.log(1 + (count - holders + 0.5) / (holders + 0.5))
+            scores += rarity * times / (times + damping)
+            present += times > 0
+            # In a short text every word is common, and one that is absent would outweigh them all.
+            weight += math.log((count + 20) / (holders + 0.5))
+        covered += weight * (present >= TERM_FOUND * len(term))
+        total += weight
+    _favour_exact(scores, [text for index in indexes for text in index.texts], query)
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    sources = firsts.searchsorted(order, "right") - 1
+    columns = sources, order - firsts[sources], scores[order], covered[order] / total
+    return list(map(Hit._make, zip(*(column.tolist() for column in columns), strict=True)))
+
+
+def _terms(query: str) -> list[Keys]:
+    """The query's grams, grouped by word. Where a script does not mark its words, short runs stand in for them."""
+    words = list(dict.fromkeys(plain(query).split()))
+    terms = []
+    for word in [word for word in words if word not in _QUESTION_WORDS] or words:
+        codes = fold(f" {word}")
+        keys, places = grams(codes)
+        if (syllabic := is_syllabic(codes)).any():
+            # A run of Latin letters among the syllables is a word; each syllable goes with the pair that it starts.
+            groups = np.cumsum(syllabic | np.roll(syllabic, 1) & ~syllabic)[places]
+            terms += [keys[groups == group] for group in np.unique(groups)]
+        elif _UNSPACED.search(word):
+            terms += np.array_split(keys, max(1, len(keys) // 3))
+        else:
+            terms.append(keys)
+    return terms
+
+
+def _favour_exact(scores: np.ndarray, texts: Sequence[str], query: str) -> None:
+    """Grams cannot tell `max_retries` from `max_retries_total`, nor a phrase from its words apart."""
+    exact = {found.lower() for found in _IDENTIFIER.findall(query) if not found.isdecimal()}
+    exact.add(" ".join(query.lower().strip("\"'`?").split()))
+    patterns = [re.compile(rf"{re.escape(each)}(?<!\w{re.escape(each)})(?![a-z0-9_])", re.ASCII) for each in exact]
+    for number in np.argsort(-scores)[:RERANKED].tolist():
+        text = texts[number].lower().replace("\\", "")
+        scores[number] *= 1 + sum(bool(pattern.search(text)) for pattern in patterns) / len(patterns)

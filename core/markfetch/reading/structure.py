@@ -1,0 +1,165 @@
+"""The shape of a Markdown text: its headings, and the blocks that must not be cut."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+# Each alternative starts at a line break, which lets the engine skip through prose.
+_LINE = re.compile(
+    r"\n(?:(?P<hashes>#{1,6})[ \t]+(?P<title>\S.*)"
+    r"|(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) [ >]*+)*+)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)"
+    r"|(?P<underline>={3,}+|-{3,}+)[ \t\r]*+(?=\n|\Z)"
+    r"|[ \t>]*+(?P<rule>[|:-][-|: \t]*+)\r?(?=\n|\Z))"
+)
+_TABLE_ROWS = re.compile(r"(?:(?!#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|.*+\n?)*+")
+_LIST_MARKER = re.compile(r"[^\s>]")
+_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\((?:[^()]|\([^()]*+\))*+\)")
+_DECORATION = re.compile(r"\\([!-/:-@\[-`{-~])|[*`¶\u200b]|\s\{ ?#[^{}]*\}$|\s#+$")
+MAX_TITLE = 120
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass
+class Heading:
+    number: int
+    level: int
+    source: str
+    start: int
+    body: int
+    """Where the text under it starts."""
+    end: int
+    """Where its section ends, subsections included."""
+    parent: "Heading | None"
+
+    @property
+    def handle(self) -> str:
+        return f"s{self.number}"
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(_DECORATION.sub(lambda found: found[1] or "", _LINK.sub(r"\1", self.source[:2000])).split())
+
+    @property
+    def title(self) -> str:
+        return shortened(self.text, MAX_TITLE)
+
+    @property
+    def path(self) -> list["Heading"]:
+        return [*self.parent.path, self] if self.parent else [self]
+
+
+class Block(NamedTuple):
+    """A code block or table. A piece of it is made whole by `opening` before it and `closing` after it."""
+
+    start: int
+    inside: int
+    """Where the opening fence, or the table's header, ends."""
+    last: int
+    """Where the closing fence starts."""
+    end: int
+    opening: str
+    closing: str
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+class Structure:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.headings: list[Heading] = []
+        self.blocks: list[Block] = []
+        self._scan()
+        self.heading_starts = [heading.start for heading in self.headings]
+        self.block_starts = [block.start for block in self.blocks]
+
+    @property
+    def span(self) -> Span:
+        return Span(0, len(self.text))
+
+    def heading_at(self, offset: int) -> Heading | None:
+        """The innermost heading whose section holds the offset."""
+        index = bisect_right(self.heading_starts, offset)
+        return self.headings[index - 1] if index else None
+
+    def headings_in(self, span: Span) -> list[Heading]:
+        starts = self.heading_starts
+        return self.headings[bisect_right(starts, span.start - 1) : bisect_right(starts, span.end - 1)]
+
+    def block_across(self, offset: int) -> Block | None:
+        """The block that a cut at the offset would split."""
+        index = bisect_right(self.block_starts, offset - 1)
+        return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
+
+    def _scan(self) -> None:
+        text, size = self.text, len(self.text)
+        opened: re.Match[str] | None = None
+        taken = 0
+        # With a line break put in front, a match starts at its line's offset in `text`, and ends at the next line's.
+        for line in _LINE.finditer("\n" + text):
+            start, end = line.start(), min(line.end(), size)
+            if opened and not _left_container(opened, line):
+                if _closes(opened, line):
+                    self._add_code(opened, start, end)
+                    opened, taken = None, end
+                continue
+            opened = None
+            if start < taken:
+                continue
+            if line["hashes"]:
+                self._add_heading(len(line["hashes"]), line["title"], start, end)
+                taken = end
+            elif line["fence"]:
+                opened = None if line["fence"][0] == "`" and "`" in line["info"] else line
+            elif start and (above := text.rfind("\n", 0, start - 1) + 1) >= taken:
+                taken = self._add_underlined(line, above, start, end) or taken
+        if opened and not opened["margin"]:
+            self._add_code(opened, size, size)
+
+    def _add_underlined(self, line: re.Match[str], above: int, start: int, end: int) -> int | None:
+        """A table's header row, or a heading in the underlined style. Returns where it ends."""
+        text, first = self.text, self.text[above:start]
+        if line["rule"]:
+            if "|" not in first or "|" not in line["rule"] or "-" not in line["rule"]:
+                return None
+            rows = _TABLE_ROWS.match(text, end)
+            last = rows.end() if rows else end
+            self.blocks.append(Block(above, end, last, last, text[above:end], ""))
+            return last
+        if not first.strip() or first.startswith(("- ", "* ", ">", "|", " ")) or text[max(0, above - 2) : above].strip():
+            return None
+        self._add_heading(1 if line["underline"][0] == "=" else 2, first.strip(), above, end)
+        return end
+
+    def _add_code(self, opened: re.Match[str], last: int, end: int) -> None:
+        fence = _LIST_MARKER.sub(" ", opened["margin"]) + opened["fence"]
+        self.blocks.append(Block(opened.start(), opened.end(), last, end, f"{fence}{opened['info']}\n", f"{fence}\n"))
+
+    def _add_heading(self, level: int, source: str, start: int, body: int) -> None:
+        parent = self.headings[-1] if self.headings else None
+        while parent and parent.level >= level:
+            parent.end, parent = start, parent.parent
+        self.headings.append(Heading(len(self.headings) + 1, level, source, start, body, len(self.text), parent))
+
+
+def _closes(opened: re.Match[str], line: re.Match[str]) -> bool:
+    if not (line["fence"] or "").startswith(opened["fence"]) or line["info"].strip() or line["margin"].strip(" \t>"):
+        return False
+    margin = opened["margin"]
+    return line["margin"].count(">") == margin.count(">") and len(line["margin"]) <= len(margin) + 3
+
+
+def _left_container(opened: re.Match[str], line: re.Match[str]) -> bool:
+    """A fence in a quote or list ends with it, closed or not; a heading at the margin shows that it has."""
+    return bool(line["hashes"]) and (len(opened["margin"]) > 3 or bool(opened["margin"].strip()))
