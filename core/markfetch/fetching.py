@@ -7,10 +7,26 @@ from dataclasses import replace
 
 from markfetch.cascade import Cascade
 from markfetch.document import Document
-from markfetch.errors import MarkfetchError
+from markfetch.errors import MarkfetchError, UnavailableError
 from markfetch.exchange import Request, Response
 from markfetch.patterns import matches
 from markfetch.registry import Registered
+from markfetch.rendering import render
+
+_DOCUMENT_SUFFIXES = (
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".xls",
+    ".xlsx",
+    ".ppt",
+    ".pptx",
+    ".rtf",
+    ".odt",
+    ".ods",
+    ".odp",
+    ".epub",
+)
 
 
 async def fetch(cascade: Cascade, request: Request, *, use_sites: bool = True) -> Response:
@@ -69,13 +85,14 @@ class _Rest:
 
 
 async def _plain(cascade: Cascade, request: Request) -> Response:
-    if request.force_render or request.wait_for or request.scroll:
-        from markfetch.rendering import render_as_asked
-
-        if rendered := await render_as_asked(cascade, request):
-            return rendered
+    notes: tuple[str, ...] = ()
+    if request.force_render and Response(request.url).suffix not in _DOCUMENT_SUFFIXES:
+        try:
+            return await render(cascade, request)
+        except UnavailableError as absent:
+            notes = (f"This is the page without JavaScript, although a browser was asked for. {absent}",)
     started = time.perf_counter()
     accept = {"accept": "text/markdown, text/html;q=0.9, */*;q=0.8"} if request.prefer_markdown else {}
     response = await cascade.host.download(request.url, request, defaults=accept)
     cascade.record("fetch", "http", "used", started, f"HTTP {response.status}, {len(response.body):,} bytes")
-    return response
+    return await cascade.host.policy.review(replace(response, notes=notes) if notes else response)

@@ -5,8 +5,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from markfetch.exchange import Request
-from markfetch.net.urls import normalise
-from markfetch.patterns import matches, specificity
+from markfetch.net.headers import merge_headers
+from markfetch.net.urls import normalise, origin
+from markfetch.patterns import matches, path_after, specificity
 from markfetch.settings import Settings
 from markfetch.settings.fetching import DomainOverride
 
@@ -35,29 +36,45 @@ def complete(settings: Settings, request: Request) -> Request:
             values["extract_main"] = not override.full_text
         if override.url_rewrite:
             url = _rewritten(request.url, pattern, override.url_rewrite)
+    # A caller who asks to wait or scroll wants a browser. In the settings, these only say what a browser does.
+    values["force_render"] |= bool(request.wait_for or request.scroll)
     values |= {key: given for key in values if (given := getattr(request, key)) is not None}
     # These choose among the page's elements, so they need the HTML.
     if request.selector or request.engine or not values["extract_main"]:
         values["prefer_markdown"] = False
-    same_origin = urlsplit(url)[:2] == urlsplit(request.url)[:2]
-    return replace(request, url=url, headers=request.headers if same_origin else {}, **values)
+    return replace(request, url=url, headers=request.headers if origin(url) == origin(request.url) else {}, **values)
 
 
-def _rewritten(url: str, pattern: str, target: str) -> str:
-    """The pattern's host and path prefix are replaced by the target's."""
-    parts = urlsplit(url)
-    host, _, prefix = target.partition("/")
-    rest = parts.path[1 + len(pattern.partition("/")[2]) :] if prefix else parts.path
-    path = f"{prefix.rstrip('/')}/{rest.lstrip('/')}" if prefix else rest
-    return normalise(parts._replace(netloc=host, path=path).geturl())
+def respects_robots(settings: Settings, url: str, request: Request) -> bool:
+    """For one hop. An exception that the settings make for a domain does not follow a redirect out of it."""
+
+    def configured(place: str) -> bool:
+        choices = [override.respect_robots for _, override in overrides_for(settings, place)]
+        return next((each for each in reversed(choices) if each is not None), settings.extract.respect_robots)
+
+    if settings.policy.strict:
+        return True
+    if request.respect_robots is None or request.respect_robots == configured(request.url):
+        return configured(url)
+    return request.respect_robots
 
 
 def configured_credentials(settings: Settings, url: str) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    cookies: dict[str, str] = {}
+    layers = []
     for _, override in overrides_for(settings, url):
-        headers |= {name.lower(): value.get_secret_value() for name, value in override.headers.items()}
-        cookies |= {name: value.get_secret_value() for name, value in override.cookies.items()}
-    if cookies:
-        headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
-    return headers
+        layers.append({name: value.get_secret_value() for name, value in override.headers.items()})
+        cookies = (f"{name}={value.get_secret_value()}" for name, value in override.cookies.items())
+        layers.append({"cookie": "; ".join(cookies)})
+    return merge_headers(*layers)
+
+
+def _rewritten(url: str, pattern: str, target: str) -> str:
+    """The target's host replaces the URL's; its path, if it has one, replaces the pattern's path prefix."""
+    parts = urlsplit(url)
+    place = urlsplit(target if "://" in target else f"{parts.scheme}://{target}")
+    path = parts.path
+    already_there = parts.netloc == place.netloc and path_after(target, path) is not None and "/" not in pattern
+    if place.path and not already_there:
+        rest = path_after(pattern, path)
+        path = f"{place.path.rstrip('/')}/{rest}" if rest else place.path
+    return normalise(parts._replace(scheme=place.scheme, netloc=place.netloc, path=path).geturl())

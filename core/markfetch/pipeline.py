@@ -1,38 +1,152 @@
-"""From a request to a finished document, with nothing cached."""
+"""From a request to a finished result, with nothing cached: plain HTTP first, and a browser when that is not enough."""
 
 import asyncio
-from dataclasses import replace
+import time
+from dataclasses import dataclass, replace
 
 from markfetch.cascade import Cascade
 from markfetch.document import Document
-from markfetch.errors import BlockedError
+from markfetch.errors import BlockedError, FetchError, InvalidRequestError, StatusError, UnavailableError
 from markfetch.exchange import Block, Request, Response
 from markfetch.extraction import extract, postprocess
 from markfetch.fetching import fetch, handler_notes
+from markfetch.net.redirects import retry_after
+from markfetch.rendering import render
+from markfetch.shells import is_shell, substance
+
+_REFUSALS = (401, 403, 429)
+# A render with less time than this would only delay the answer.
+_MIN_RENDER_SECONDS = 2
+# A longer Retry-After is reported, not waited for.
+_MAX_WAIT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """One response, judged."""
+
+    response: Response
+    document: Document | None = None
+    error: FetchError | InvalidRequestError | None = None
+    wants_browser: bool = False
 
 
 async def load_document(cascade: Cascade, request: Request, *, use_sites: bool) -> Document:
-    response = await fetch(cascade, request, use_sites=use_sites)
-    return await asyncio.to_thread(_finish, cascade, request, response)
+    outcome = await _Load(cascade, request, extracting=True).run(use_sites=use_sites)
+    assert outcome.document is not None
+    return outcome.document
 
 
 async def load_response(cascade: Cascade, request: Request) -> Response:
     """The page's own markup. A wall or an error status raises."""
-    response = await fetch(cascade, request, use_sites=False)
-    await asyncio.to_thread(_check, cascade, response)
-    return response
+    return (await _Load(cascade, request, extracting=False).run(use_sites=False)).response
 
 
-def _finish(cascade: Cascade, request: Request, response: Response) -> Document:
-    if (document := response.document) is None:
-        _check(cascade, response)
-        document = extract(cascade, response, request)
-        document = replace(document, notes=(*handler_notes(cascade), *document.notes))
-    return postprocess(cascade, document)
+class _Load:
+    def __init__(self, cascade: Cascade, request: Request, *, extracting: bool) -> None:
+        self._cascade = cascade
+        self._request = request
+        self._extracting = extracting
+        self._host = cascade.host
+
+    async def run(self, *, use_sites: bool) -> _Outcome:
+        response = await fetch(self._cascade, self._request, use_sites=use_sites)
+        outcome = await asyncio.to_thread(self._judge_and_finish, response)
+        if outcome.wants_browser:
+            escalate = self._past_refusal if isinstance(outcome.error, FetchError) else self._fill_shell
+            outcome = await asyncio.to_thread(self._finish, await escalate(outcome))
+        blocked = isinstance(outcome.error, BlockedError) or outcome.response.status == 429
+        await self._host.policy.count_outcome(outcome.response.url, blocked=blocked)
+        if outcome.error:
+            raise outcome.error
+        return outcome
+
+    def _judge_and_finish(self, response: Response) -> _Outcome:
+        """An ordinary page leaves the event loop once."""
+        outcome = self._judge(response)
+        return outcome if outcome.wants_browser else self._finish(outcome)
+
+    def _judge(self, response: Response) -> _Outcome:
+        if response.document is not None:
+            return _Outcome(response, response.document)
+        first_try = not any(each.hook == "render" for each in self._cascade.attempts)
+        may_retry = first_try and not self._host.settings.policy.strict
+        if block := self._wall(response):
+            error = _blocked(response, block)
+            return _Outcome(response, error=error, wants_browser=may_retry and block.solvable)
+        try:
+            response.raise_for_status()
+        except StatusError as refusal:
+            # A server that asks for a password will ask a browser for it too.
+            worth_it = response.status in _REFUSALS and "www-authenticate" not in response.headers
+            return _Outcome(response, error=refusal, wants_browser=may_retry and worth_it)
+        document, unmatched = None, None
+        try:
+            document = extract(self._cascade, response, self._request) if self._extracting else None
+        except InvalidRequestError as mismatch:
+            if not self._request.selector:
+                raise
+            unmatched = mismatch  # Scripts may be what adds the element.
+        # A selector's result is short by design, so the page as a whole is judged.
+        judged = None if self._request.selector else document
+        min_chars, routed = self._host.settings.extract.min_content_chars, "#" in self._request.url
+        shell = first_try and is_shell(response, judged, min_chars, hash_route=routed)
+        return _Outcome(response, document, unmatched, wants_browser=shell)
+
+    def _wall(self, response: Response) -> Block | None:
+        for plugin in self._host.plugins.implementing("detect_block"):
+            if block := self._cascade.run(plugin, "detect_block", Block, response=response):
+                return block
+        return None
+
+    def _finish(self, outcome: _Outcome) -> _Outcome:
+        if outcome.document is None:
+            return outcome
+        fell_back = () if outcome.response.document else handler_notes(self._cascade)
+        notes = (*fell_back, *getattr(outcome.response, "notes", ()), *outcome.document.notes)
+        return replace(outcome, document=postprocess(self._cascade, replace(outcome.document, notes=notes)))
+
+    async def _past_refusal(self, refused: _Outcome) -> _Outcome:
+        assert refused.error is not None
+        wait = retry_after(refused.response) or 0
+        if wait > _MAX_WAIT_SECONDS:
+            return refused
+        try:
+            second = await self._through_browser(after=wait)
+        except (UnavailableError, FetchError) as failure:
+            if isinstance(refused.error, BlockedError):
+                refused.error.hint += f" A browser might get through. {failure}"
+            return refused
+        if isinstance(second.error, BlockedError):
+            second.error.message += " A browser did not get through either."
+        return second
+
+    async def _fill_shell(self, shell: _Outcome) -> _Outcome:
+        try:
+            second = await self._through_browser()
+            if isinstance(second.error, FetchError):
+                raise second.error
+        except (UnavailableError, FetchError) as failure:
+            note = f"This page needs JavaScript, so it may be incomplete. {failure}"
+            if shell.error:
+                shell.error.hint = f"{shell.error.hint} {note}".strip()
+            elif isinstance(failure, FetchError) and shell.document and not substance(shell.document):
+                return replace(shell, error=failure)  # Nothing at all is not a result to keep.
+            return replace(shell, response=replace(shell.response, notes=(*shell.response.notes, note)))
+        if shell.document and (not second.document or substance(second.document) < substance(shell.document)):
+            return shell
+        return second
+
+    async def _through_browser(self, after: float = 0) -> _Outcome:
+        deadline = self._request.deadline
+        if deadline is not None and deadline - time.monotonic() < after + _MIN_RENDER_SECONDS:
+            raise FetchError("No time was left for a browser.", "Fetch this page on its own.")
+        if self._host.plugins.implementing("render"):
+            await asyncio.sleep(after)
+        return await asyncio.to_thread(self._judge, await render(self._cascade, self._request))
 
 
-def _check(cascade: Cascade, response: Response) -> None:
-    for plugin in cascade.host.plugins.implementing("detect_block"):
-        if block := cascade.run(plugin, "detect_block", Block, response=response):
-            raise BlockedError(f"A bot wall ({block.reason}) answered.", "Look for another source.", block.reason)
-    response.raise_for_status()
+def _blocked(response: Response, block: Block) -> BlockedError:
+    wait = retry_after(response)
+    hint = f"The site asks for a wait of {wait:.0f} seconds." if wait else "Do not retry. Look for another source."
+    return BlockedError(f"A bot wall ({block.reason}) answered in place of the page.", hint, block.reason)

@@ -5,21 +5,32 @@ from dataclasses import replace
 from markfetch.cascade import Cascade
 from markfetch.errors import UnavailableError
 from markfetch.exchange import Access, Request, Response
+from markfetch.installing import install_command
+from markfetch.net.urls import normalise
+from markfetch.policy import site_of
 
 
 async def render(cascade: Cascade, request: Request) -> Response:
-    await cascade.host.policy.admit(request.url, request, Access.PAGE, charged=set())
-    for plugin in cascade.host.plugins.implementing("render"):
+    """Raises UnavailableError if no browser can be had."""
+    host, request = cascade.host, replace(request, url=normalise(request.url))
+    if not (plugins := host.plugins.implementing("render")):
+        raise _no_browser(cascade)
+    # A second look at the same page takes no second turn, or a batch of script-built pages would cost double.
+    again = not host.settings.policy.strict and any(each.plugin == "http" for each in cascade.attempts)
+    charged = {site_of(cascade.request.url)} if again and cascade.request else set()
+    await host.policy.admit(request.url, request, Access.PAGE, charged)
+    for plugin in plugins:
         if response := await cascade.run_async(plugin, "render", Response, request=request):
-            return replace(response, rendered=True)
-    raise cascade.first_failure("render") or UnavailableError(
-        "No browser is installed.", 'Run `pip install "markfetch[playwright]"`.'
-    )
+            return await host.policy.review(replace(response, rendered=response.is_html))
+    raise cascade.first_failure("render") or UnavailableError("No browser plugin would load this page.")
 
 
-async def render_as_asked(cascade: Cascade, request: Request) -> Response | None:
-    """None if there is no browser, so that plain HTTP gives what there is."""
-    try:
-        return await render(cascade, request)
-    except UnavailableError:
-        return None
+def _no_browser(cascade: Cascade) -> UnavailableError:
+    plugins = [plugin for plugin in cascade.host.plugins.plugins if "render" in plugin.hooks]
+    chosen = [plugin for plugin in plugins if not (plugin.declared.lacks and plugin.declared.lacks(plugin.settings))]
+    if plugins and not chosen:
+        return UnavailableError("The browser is turned off.", "`markfetch plugins` shows the setting that does it.")
+    # Of several that would do, the last is the plainest.
+    wanted = [plugin.declared.install for plugin in chosen if plugin.status == "missing" and plugin.declared.install]
+    command = install_command(wanted[-1] if wanted else "markfetch[playwright]")
+    return UnavailableError("No browser is installed.", f"To add one, run `{command}`.")

@@ -1,11 +1,16 @@
 """Sections on how pages are fetched, extracted and kept."""
 
+import re
+from contextlib import suppress
 from typing import Literal
 
 from pydantic import Field, FilePath, SecretStr, field_validator
 
+from markfetch.errors import InvalidRequestError
 from markfetch.net.addresses import AllowList
-from markfetch.patterns import has_wildcard
+from markfetch.net.headers import checked_headers
+from markfetch.net.urls import normalise
+from markfetch.patterns import check_pattern, has_wildcard
 from markfetch.settings.base import CommaList, Section, SharedSection
 
 
@@ -33,6 +38,11 @@ class PolicySettings(Section):
     compliance_mode: Literal["permissive", "balanced", "strict"] = "permissive"
     honest_ua: bool = False
     rate_limit_per_domain: int = Field(10, ge=0)
+
+    @field_validator("compliance_mode", mode="before")
+    @classmethod
+    def _in_any_case(cls, mode: object) -> object:
+        return mode.strip().lower() if isinstance(mode, str) else mode
 
     @property
     def strict(self) -> bool:
@@ -70,12 +80,39 @@ class DomainOverride(Section):
     headers: dict[str, SecretStr] = Field(default_factory=dict)
     cookies: dict[str, SecretStr] = Field(default_factory=dict)
 
+    @field_validator("url_rewrite")
+    @classmethod
+    def _is_a_place(cls, target: str | None) -> str | None:
+        with suppress(InvalidRequestError):
+            if not target or not re.search(r"[?#]", normalise(target)):
+                return target
+        raise ValueError("write it as host or host/path, with no query")
+
+    @field_validator("headers")
+    @classmethod
+    def _are_headers(cls, headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
+        try:
+            checked = checked_headers({name: value.get_secret_value() for name, value in headers.items()})
+        except InvalidRequestError as error:
+            raise ValueError(error.message.rstrip(".")) from None
+        return {name: SecretStr(value) for name, value in checked.items()}
+
+    @field_validator("cookies")
+    @classmethod
+    def _are_cookies(cls, cookies: dict[str, SecretStr]) -> dict[str, SecretStr]:
+        stripped = {name.strip(): value.get_secret_value().strip() for name, value in cookies.items()}
+        for name, value in stripped.items():
+            if not re.fullmatch(r"[!-:<>-~]+", name) or not re.fullmatch(r"[ -:<-~]*", value):
+                raise ValueError("give each cookie as its own `name: value`, in printable ASCII with no semicolon")
+        return {name: SecretStr(value) for name, value in stripped.items()}
+
 
 class ExtractSettings(SharedSection):
     timeout: float = Field(30, gt=0)
     only_main_content: bool = True
     engine: str | None = None
     user_agent: str | None = None
+    browser_user_agent: str | None = None
     respect_robots: bool = True
     force_render: bool = False
     wait_for: str | None = None
@@ -91,8 +128,9 @@ class ExtractSettings(SharedSection):
 
     @field_validator("domain_overrides")
     @classmethod
-    def _no_credentials_under_wildcards(cls, overrides: dict[str, DomainOverride]) -> dict[str, DomainOverride]:
+    def _check_patterns(cls, overrides: dict[str, DomainOverride]) -> dict[str, DomainOverride]:
         for pattern, override in overrides.items():
+            check_pattern(pattern)
             if has_wildcard(pattern) and (override.headers or override.cookies):
                 raise ValueError(f"anyone can register a name that matches {pattern}, so name each domain instead")
         return overrides

@@ -21,6 +21,7 @@ _WIDGETS = (
     ".g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, .smart-captcha, altcha-widget, "
     "iframe[src*=captcha i], iframe[src*='challenges.cloudflare.com'], form[action*=captcha i], img[src*=captcha i]"
 )
+_PUZZLE = re.compile(r"[-+*/!()\[\]]{10,}")
 _ASKS_FOR_PROOF = re.compile(
     r"(?:verify|confirm|prove|make sure|making sure|check)(?:ing)? (?:that |if )?you(?: are|['’]re) (?:a )?"
     r"(?:human|not a (?:ro)?bot)|are you a (?:human|robot)\?|(?:checking|verifying) your browser"
@@ -94,7 +95,8 @@ def by_markup(response: Response) -> Block | None:
     page = turbohtml.parse(response.text, scripting=True)
     title = " ".join(found.text.lower().split()) if (found := page.select_one("title")) else ""
     scripts = page.select("script")
-    text = " ".join(page.remove("noscript, svg").to_text().lower().split())
+    # Some challenges keep their puzzle in the page, as long runs of punctuation.
+    text = " ".join(_PUZZLE.sub(" ", page.remove("noscript, svg").to_text()).lower().split())
     if len(text) > _WORDY:
         return None
     code = " ".join(f"{script.attr('src')} {script.text}" for script in scripts).lower()
