@@ -10,6 +10,7 @@ import pytest
 from loopback import Site
 from markfetch import Markfetch, Settings
 from markfetch.settings.sources import merge
+from offline import _ddgs_on_loopback, closed_port  # noqa: F401
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

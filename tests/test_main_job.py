@@ -7,6 +7,7 @@ import mcp
 import yaml
 
 from markfetch.doors.mcp import build_server
+from markfetch.doors.toolbox import Toolbox
 from markfetch.host import Host
 
 PAGE = "<title>Tides</title><article><h1>Tides</h1><p>The moon pulls the sea up the shore twice in every day.</p>"
@@ -19,7 +20,7 @@ async def test_python(web, site):
 
 async def test_mcp(make_settings, site):
     host, url = Host(make_settings()), site.serve("/a", PAGE)
-    async with mcp.Client(build_server(host)) as client:
+    async with mcp.Client(build_server(Toolbox(host))) as client:
         result = await client.call_tool("web_fetch", {"url": url})
     await host.aclose()
     _, fields, body = result.content[0].text.split("---\n")

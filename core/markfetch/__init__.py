@@ -20,6 +20,7 @@ from markfetch.errors import (
     UnavailableError,
     UnreadableError,
 )
+from markfetch.escaping import escape_markdown, markdown_link
 from markfetch.exchange import Access, Block, Request, Response
 from markfetch.hooks import hookimpl
 from markfetch.plugin import Plugin
@@ -71,9 +72,11 @@ __all__ = [
     "UnavailableError",
     "UnreadableError",
     "__version__",
+    "escape_markdown",
     "extract",
     "hookimpl",
     "install_command",
+    "markdown_link",
 ]
 
 if not TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from markfetch.context import Context
 from markfetch.document import Attempt, Outcome
 from markfetch.errors import FetchError, MarkfetchError, UnavailableError
+from markfetch.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from markfetch.exchange import Request, Response
@@ -31,13 +31,15 @@ class Cascade:
         self.attempts: list[Attempt] = []
         self.failures: dict[tuple[str, str], MarkfetchError] = {}
         """By hook and plugin name."""
+        self.credentialed = False
+        """Whether a plugin has sent or asked for credentials."""
 
     def run(self, plugin: Registered, hook: str, expected: type[T], **offered: Any) -> T | None:
         started = time.perf_counter()
         try:
-            result = plugin.call(hook, {**offered, "context": Context(self, plugin)})
-            return self._accept(plugin, hook, started, result, (expected,))
-        except Exception as error:
+            offered["context"] = Context(self, plugin)
+            return self._accept(plugin, hook, started, plugin.call(hook, offered), (expected,))
+        except (Exception, SystemExit) as error:
             self._fail(plugin, hook, started, error)
             return None
 
@@ -49,12 +51,12 @@ class Cascade:
         rest: Callable[[], Awaitable[Response]] | None = None,
         **offered: Any,
     ) -> T | None:
-        started = time.perf_counter()
+        started, stopwatch = time.perf_counter(), Stopwatch(plugin.declared.timeout)
         try:
-            async with asyncio.timeout(plugin.declared.timeout):
-                result = await plugin.call(hook, {**offered, "context": Context(self, plugin, rest)})
+            async with stopwatch.running():
+                result = await plugin.call(hook, {**offered, "context": Context(self, plugin, rest, stopwatch)})
             return self._accept(plugin, hook, started, result, expected)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._fail(plugin, hook, started, error)
             return None
 
@@ -72,7 +74,7 @@ class Cascade:
         self.record(hook, plugin.name, "declined" if result is None else "used", started)
         return result
 
-    def _fail(self, plugin: Registered, hook: str, started: float, error: Exception) -> None:
+    def _fail(self, plugin: Registered, hook: str, started: float, error: BaseException) -> None:
         outcome: Outcome = "failed"
         if isinstance(error, MarkfetchError):
             failure = error

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json as jsonlib
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from urllib.parse import urlencode
 
@@ -17,21 +18,33 @@ if TYPE_CHECKING:
 
     from markfetch.cascade import Cascade
     from markfetch.registry import Registered
+    from markfetch.stopwatch import Stopwatch
 
 SettingsT = TypeVar("SettingsT")
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Remembered:
+    text: str
 
 
 class Context(Generic[SettingsT]):
     """A plugin's way to the network, the other plugins and its own settings."""
 
     def __init__(
-        self, cascade: Cascade, plugin: Registered, rest: Callable[[], Awaitable[Response]] | None = None
+        self,
+        cascade: Cascade,
+        plugin: Registered,
+        rest: Callable[[], Awaitable[Response]] | None = None,
+        stopwatch: Stopwatch | None = None,
     ) -> None:
         self._cascade = cascade
         self._host = cascade.host
         self._plugin = plugin
         self._rest = rest
+        self._stopwatch = stopwatch
+        self._charged: set[str] = set()
 
     @property
     def settings(self) -> SettingsT:
@@ -60,10 +73,12 @@ class Context(Generic[SettingsT]):
         """One guarded exchange; with `json`, a POST. An error status is returned: call `raise_for_status`.
 
         `headers` go to the origin of `url` alone. `respect_robots=False` has no effect in strict mode.
+        All the requests of one hook call take one turn of a site's rate limit, except in strict mode.
         """
         if params:
+            url = url.partition("#")[0]
             url += ("&" if "?" in url else "?") + urlencode(params, doseq=True)
-        return await self._host.download(
+        response = await self._host.download(
             url,
             self._cascade.request,
             headers={**({} if json is None else {"content-type": "application/json"}), **(headers or {})},
@@ -72,13 +87,31 @@ class Context(Generic[SettingsT]):
             follow_redirects=follow_redirects,
             timeout=timeout,
             respect_robots=respect_robots,
+            queueing=self._off_the_clock,
+            charged=None if self.strict else self._charged,
         )
+        signed_in = any(name.lower() in ("authorization", "cookie") for name in headers or ())
+        self._cascade.credentialed |= response.credentialed or signed_in
+        return response
+
+    async def admit(self, url: str) -> None:
+        """For a browser that is led to another page: raises PolicyError if robots.txt or strict mode forbids it."""
+        await self._host.policy.permit(url, self._cascade.request or Request(url))
+
+    async def remember(self, key: str, text: str, ttl: float) -> None:
+        """Keeps a short text for `ttl` seconds, such as which service is refusing. Replicas share it."""
+        await self._host.state.set(self._state_key(key), _Remembered(text), ttl, len(text))
+
+    async def recall(self, key: str) -> str | None:
+        found = await self._host.state.get(self._state_key(key), _Remembered)
+        return found.text if found else None
 
     async def next(self) -> Response:
         """In `fetch`: what the rest of the cascade gives. It runs once, however often it is asked for."""
         if self._rest is None:
             raise TypeError("context.next() is for the fetch hook")
-        return await self._rest()
+        with self._off_the_clock():
+            return await self._rest()
 
     async def render(self, request: Request) -> Response:
         """The page through a browser. Raises UnavailableError if there is none."""
@@ -112,7 +145,9 @@ class Context(Generic[SettingsT]):
 
     def credentials(self, url: str) -> Mapping[str, str]:
         """The headers, `cookie` among them, that the caller and the operator have given for this URL."""
-        return self._host.credentials(url, self._cascade.request)
+        found = self._host.credentials(url, self._cascade.request)
+        self._cascade.credentialed |= bool(found)
+        return found
 
     def proxy_for(self, url: str) -> str | None:
         """For a library that makes its own requests: the proxy that it must use."""
@@ -127,6 +162,13 @@ class Context(Generic[SettingsT]):
         return self._host.user_agent
 
     @property
+    def browser_user_agent(self) -> str | None:
+        """The name that a browser must send, or None if it may send its own."""
+        settings = self._host.settings
+        honest = settings.policy.honest_ua or settings.policy.strict
+        return self.user_agent if honest else settings.extract.browser_user_agent
+
+    @property
     def strict(self) -> bool:
         """Whether strict compliance is on: no stealth and no challenge solving."""
         return self._host.settings.policy.strict
@@ -134,6 +176,12 @@ class Context(Generic[SettingsT]):
     @property
     def max_response_bytes(self) -> int:
         return self._host.settings.extract.max_response_bytes
+
+    def _state_key(self, key: str) -> str:
+        return f"cooldown:{self._plugin.name}:{key}"
+
+    def _off_the_clock(self) -> AbstractContextManager[object]:
+        return self._stopwatch.paused() if self._stopwatch else nullcontext()
 
 
 if TYPE_CHECKING:

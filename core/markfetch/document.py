@@ -4,21 +4,26 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Self
 
 Outcome = Literal["used", "declined", "thin", "failed", "timeout", "refused"]
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 # Scripts that put no spaces between words count one word a character.
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _MARKUP_ONLY = frozenset(["-", "*", ">", "|", "---", "```", "#", "##", "###", "####", "#####", "######"])
+
+
+def without_link_targets(markdown: str) -> str:
+    return _LINK_TARGET.sub("", markdown)
 
 
 def count_words(text: str) -> int:
     """The number of words in plain text or Markdown."""
     unspaced = 0
     if not text.isascii():
-        text, unspaced = _UNSPACED.subn(" ", text)
+        spaced, runs = _UNSPACED.subn(" ", text)
+        text, unspaced = spaced, len(text) - len(spaced) + runs
     words = text.split()
     return unspaced + len(words) - sum(map(_MARKUP_ONLY.__contains__, words))
 
@@ -55,6 +60,8 @@ class Document:
     hidden_removed: int = 0
     """Characters removed because no visitor could see them."""
     rendered: bool = False
+    credentialed: bool = False
+    """Credentials were sent to get it, so it may be private."""
     notes: tuple[str, ...] = ()
     """What the reader must know about this result, such as a fall-back or pages without text."""
     extra: Mapping[str, str | int | float | bool] = field(default_factory=dict)
@@ -65,7 +72,17 @@ class Document:
 
     @cached_property
     def word_count(self) -> int:
-        return count_words(_LINK_TARGET.sub("", self.markdown))
+        return count_words(without_link_targets(self.markdown))
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed: `dataclasses.replace`, at a tenth of its cost."""
+        if unknown := changes.keys() - self.__dataclass_fields__.keys():
+            raise TypeError(f"Document has no field {unknown.pop()!r}")
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        if "markdown" in changes:
+            vars(changed).pop("word_count", None)
+        return changed
 
     def fields(self) -> dict[str, object]:
         """The frontmatter, in the order shown."""

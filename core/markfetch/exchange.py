@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import json
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,20 +16,15 @@ from urllib.parse import unquote, urlsplit
 
 from markfetch.document import Document
 from markfetch.errors import StatusError
+from markfetch.sniffing import UTF16_MARKS, is_binary, is_html
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_NOT_TEXT = re.compile(rb"\s*(?:%PDF-|\{\\rtf)|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|\xd0\xcf\x11\xe0")
-_CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
-_HTML_START = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body|meta|title|script|style|link|main"
-    r"|article|section|header|nav|div|span|table|form|pre|[uod]l|h[1-6]|blockquote|img|br|[pabi])[\s/>]",
-    re.IGNORECASE | re.DOTALL,
-)
+_PATH = re.compile(r"^(?:[^/?#]*//[^/?#]*)?([^?#]*)")
 _STATUS_HINTS = {
     401: "The page needs a sign-in. Pass credentials in `headers` if you have them.",
     403: "The site refuses this client. Look for another source.",
     404: "Check the address, or search for the page.",
+    407: "The proxy needs a sign-in. Check the user name and password in its address.",
     410: "The page was removed. Look for another source.",
     429: "The site is limiting requests. Wait before you ask it again.",
 }
@@ -65,7 +61,7 @@ class Request:
     network_idle_timeout: float | None = None
     challenge_timeout: float | None = None
     fresh: bool = False
-    """Skip the cache."""
+    """Download again, and replace what is cached."""
     deadline: float | None = None
     """When the caller stops waiting, on the clock of `time.monotonic`. None queues for as long as it takes."""
 
@@ -83,6 +79,8 @@ class Response:
     rendered: bool = False
     credentialed: bool = False
     """Caller headers or configured credentials were sent on the way."""
+    notes: tuple[str, ...] = ()
+    """What the reader must know about how this was got."""
     document: Document | None = field(default=None, repr=False)
     """Set when a site plugin has made the document itself."""
 
@@ -110,36 +108,37 @@ class Response:
     def text(self) -> str:
         from turbohtml.detect import detect
 
-        found = detect(self.body)
-        codec = f"whatwg-{self.charset}" if self.charset and not found.bom else found.codec
+        declared = self.charset and not self.body.startswith((codecs.BOM_UTF8, *UTF16_MARKS))
+        codec = f"whatwg-{self.charset}" if declared else detect(self.body).codec
         return self.body.decode(codec or "utf-8", "replace").removeprefix("\ufeff")
 
     @cached_property
     def suffix(self) -> str:
         """The file name's ending in lower case, such as `.pdf`."""
         named = re.search(r"""filename\*?=["']?([^"';]+)""", self.headers.get("content-disposition", ""))
-        name = unquote(named[1] if named else urlsplit(self.url).path).rpartition("/")[2]
+        name = unquote(named[1] if named else _PATH.findall(self.url)[0]).rpartition("/")[2].rstrip()
         return name[name.rindex(".") :].lower() if "." in name else ""
 
     @cached_property
     def is_text(self) -> bool:
         """Judged by the bytes, whatever the media type says."""
-        start = self.body[:2048]
-        if start.startswith(_UTF16_MARKS) or (self.charset or "").lower().startswith("utf-16"):
-            return True
-        controls = len(start) - len(start.translate(None, _CONTROL_BYTES))
-        return not _NOT_TEXT.match(start) and controls <= max(1, len(start) // 100)
+        return (self.charset or "").lower().startswith("utf-16") or not is_binary(self.body)
 
     @cached_property
     def is_html(self) -> bool:
-        if not self.is_text or self.media_type in ("text/plain", "text/markdown", "text/x-markdown"):
-            return False
-        if self.media_type in ("text/html", "application/xhtml+xml"):
-            return True
-        if not self.media_type and self.suffix in (".html", ".htm", ".xhtml", ".md", ".markdown", ".txt"):
-            return "htm" in self.suffix
-        wide = self.body.startswith(_UTF16_MARKS)
-        return bool(_HTML_START.match(self.body[:4096].decode("utf-16" if wide else "utf-8-sig", "ignore")))
+        return self.is_text and is_html(self.body, self.media_type, self.suffix)
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that a 429 or 503 asks the client to wait."""
+        if self.status not in (429, 503) or not (value := self.headers.get("retry-after", "").strip()):
+            return None
+        from email.utils import parsedate_to_datetime
+
+        try:
+            return float(value) if value.isdecimal() else max(0, parsedate_to_datetime(value).timestamp() - time.time())
+        except (ValueError, OverflowError):
+            return None
 
     def json(self) -> Any:
         return json.loads(self.text)
@@ -150,8 +149,8 @@ class Response:
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == self.status), "")
         general = "The fault is the site's. Try again later." if self.status >= 500 else "Check the address."
         hint = _STATUS_HINTS.get(self.status, general)
-        if (wait := self.headers.get("retry-after", "")).isdecimal():
-            hint = f"The site asks for a wait of {wait} seconds before the next request."
+        if (wait := self.retry_after) is not None:
+            hint = f"The site asks for a wait of {wait:.0f} seconds before the next request."
         raise StatusError(f"{urlsplit(self.url).hostname} answered HTTP {self.status}{phrase}.", hint, self)
 
 

@@ -1,50 +1,71 @@
 """From a response to a finished document: the `extract` and `postprocess` cascades."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from markfetch.anchors import realign
 from markfetch.cascade import Cascade
-from markfetch.document import Document
+from markfetch.document import Document, without_link_targets
 from markfetch.errors import InvalidRequestError, TooLargeError, UnreadableError
 from markfetch.exchange import Request, Response
+from markfetch.registry import Registered
 
 MIN_CHARS = 50
+_PASSED_OVER = ("thin", "failed", "timeout")
 
 
 def is_thin(document: Document, min_chars: int = MIN_CHARS) -> bool:
     """Short, although the page has much more text. A short page is not a failure."""
-    return len(document.markdown) < min_chars and 2 * document.word_count < (document.page_word_count or 0)
+    # Link targets are not text, but no short text has this many of them.
+    if len(document.markdown) > 40 * min_chars or len(without_link_targets(document.markdown).strip()) >= min_chars:
+        return False
+    if document.page_word_count is None:
+        return not document.markdown.strip()
+    return 2 * document.word_count < document.page_word_count
 
 
 def extract(cascade: Cascade, response: Response, request: Request) -> Document:
     _check_size(cascade, response)
-    plugins = cascade.host.plugins.implementing("extract")
-    if request.engine:
-        names = [plugin.name for plugin in plugins]
-        if request.engine not in names:
-            raise InvalidRequestError(f"There is no engine {request.engine!r}.", f"Use one of: {', '.join(names)}.")
-        plugins = sorted(plugins, key=lambda plugin: plugin.name != request.engine)
     thin: list[Document] = []
-    for plugin in plugins:
+    for plugin in _extractors(cascade, request.engine):
         document = cascade.run(plugin, "extract", Document, response=response, request=request)
         if document is None:
             continue
-        document = replace(
-            document,
+        # What an earlier extractor saw of the page also judges one that does not count for itself.
+        seen = thin[-1].page_word_count if thin else None
+        document = document.replace(
             url=document.url or response.url,
             extraction_method=document.extraction_method or plugin.name,
+            page_word_count=seen if document.page_word_count is None else document.page_word_count,
             rendered=response.rendered,
+            credentialed=response.credentialed,
         )
         if request.selector or not is_thin(document):
             return _noting_fall_back(cascade, document)
         cascade.attempts[-1] = replace(cascade.attempts[-1], outcome="thin")
         thin.append(document)
-    if thin:
-        return max(thin, key=lambda document: document.word_count)
-    raise cascade.first_failure("extract") or UnreadableError(
-        f"This is {response.media_type or 'binary data'} ({len(response.body):,} bytes), which has no text to extract.",
+    failure = cascade.first_failure("extract")
+    # A later extractor's empty result must not hide why the right one failed.
+    if thin and ((best := max(thin, key=lambda document: document.word_count)).markdown or best.notes or not failure):
+        return best
+    raise failure or UnreadableError(
+        f"This is {_kind_of(response)} ({len(response.body):,} bytes), which has no text to extract.",
         "markfetch reads web pages, text, PDF and Office files.",
     )
+
+
+def _extractors(cascade: Cascade, engine: str | None) -> Sequence[Registered]:
+    plugins = cascade.host.plugins.implementing("extract")
+    if not engine:
+        return plugins
+    if engine not in (names := [plugin.name for plugin in plugins]):
+        raise InvalidRequestError(f"There is no engine {engine[:40]!r}.", f"Use one of: {', '.join(names)}.")
+    return sorted(plugins, key=lambda plugin: plugin.name != engine)
+
+
+def _kind_of(response: Response) -> str:
+    mislabelled = response.media_type.startswith("text/") and not response.is_text
+    return "binary data" if mislabelled else response.media_type[:80] or "binary data"
 
 
 def _check_size(cascade: Cascade, response: Response) -> None:
@@ -54,12 +75,12 @@ def _check_size(cascade: Cascade, response: Response) -> None:
 
 
 def _noting_fall_back(cascade: Cascade, document: Document) -> Document:
-    passed = [each for each in cascade.attempts if each.hook == "extract" and each.outcome in ("thin", "failed")]
+    passed = [each for each in cascade.attempts if each.hook == "extract" and each.outcome in _PASSED_OVER]
     if not passed:
         return document
     cause = "found too little text" if passed[0].outcome == "thin" else "failed"
     note = f"The {passed[0].plugin} extractor {cause}, so {document.extraction_method} was used."
-    return replace(document, notes=(*document.notes, note))
+    return document.replace(notes=(*document.notes, note))
 
 
 def postprocess(cascade: Cascade, document: Document) -> Document:
@@ -67,9 +88,9 @@ def postprocess(cascade: Cascade, document: Document) -> Document:
         changed = cascade.run(plugin, "postprocess", Document, document=document)
         if changed is None:
             if failure := cascade.failures.get(("postprocess", plugin.name)):
-                document = replace(document, notes=(*document.notes, failure.message))
+                document = document.replace(notes=(*document.notes, failure.message))
             continue
         if changed.anchors and changed.anchors is document.anchors and changed.markdown != document.markdown:
-            changed = replace(changed, anchors=realign(document.anchors, document.markdown, changed.markdown))
+            changed = changed.replace(anchors=realign(document.anchors, document.markdown, changed.markdown))
         document = changed
-    return replace(document, attempts=tuple(cascade.attempts))
+    return document.replace(attempts=tuple(cascade.attempts))

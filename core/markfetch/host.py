@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import inspect
 import logging
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from urllib.parse import urlsplit
 
 from markfetch import extraction, pipeline
 from markfetch.cascade import Cascade
@@ -16,7 +19,8 @@ from markfetch.document import Document
 from markfetch.errors import MarkfetchError, SettingsError
 from markfetch.exchange import Access, Request, Response
 from markfetch.net.headers import checked_headers, merge_headers
-from markfetch.net.urls import normalise, origin, without_fragment
+from markfetch.net.http_errors import NotListeningError
+from markfetch.net.urls import lacks_scheme, may_share_credentials, normalise, without_fragment
 from markfetch.overrides import complete, configured_credentials
 from markfetch.policy import Policy
 from markfetch.registry import Registry
@@ -27,12 +31,22 @@ from markfetch.version import __version__
 
 if TYPE_CHECKING:
     from markfetch.net.dialer import Dialer
-    from markfetch.net.http import Http
+    from markfetch.net.http import Hop, Http
     from markfetch.workers import Workers
 
 T = TypeVar("T", bound=object)
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Kind(Generic[T]):
+    """Something that is made from a request and cached."""
+
+    type: type[T]
+    load: Callable[[Cascade, Request], Awaitable[T]]
+    size: Callable[[T], int]
+    use_sites: bool = False
 
 
 class Host:
@@ -43,30 +57,28 @@ class Host:
         self._resources: dict[str, object] = {}
         self._resources_lock = threading.RLock()
         self._check_engines()
+        self._check_network()
+        if self.settings.search.backend != "auto":
+            from markfetch.search.backends import check_backend
+
+            check_backend(self)
 
     async def document(self, request: Request) -> tuple[Document, CacheUse]:
         """The whole page. The URL's fragment is left to the caller, unless it is a hash route."""
         # A site plugin outranks a configured engine, but not the caller's own choice of markup or extractor.
         use_sites = not (request.engine or request.selector)
-        request = self._prepared(request)
-        return await self._cached(
-            Document,
-            request,
-            use_sites,
-            lambda cascade: pipeline.load_document(cascade, request, use_sites=use_sites),
-            lambda document: 2 * len(document.markdown) + 100 * len(document.anchors),
-        )
+
+        async def load(cascade: Cascade, request: Request) -> Document:
+            document = await pipeline.load_document(cascade, request, use_sites=use_sites)
+            private = cascade.credentialed or self.credentials(request.url, request)
+            return document.replace(credentialed=True) if private else document
+
+        return await self._load(_Kind(Document, load, _document_size, use_sites), request)
 
     async def response(self, request: Request) -> tuple[Response, CacheUse]:
         """The page's own markup: no site plugin, and no Markdown negotiated."""
-        request = self._prepared(replace(request, prefer_markdown=False))
-        return await self._cached(
-            Response,
-            request,
-            False,
-            lambda cascade: pipeline.load_response(cascade, request),
-            lambda response: 3 * len(response.body),
-        )
+        kind = _Kind(Response, pipeline.load_response, lambda response: 3 * len(response.body))
+        return await self._load(kind, replace(request, prefer_markdown=False))
 
     def convert(self, response: Response, request: Request) -> Document:
         """Bytes that are already here, with no network."""
@@ -85,25 +97,40 @@ class Host:
         follow_redirects: bool = True,
         timeout: float | None = None,
         respect_robots: bool | None = None,
+        queueing: Callable[[], AbstractContextManager[object]] = nullcontext,
+        charged: set[str] | None = None,
     ) -> Response:
-        """One exchange under policy, for `request`. `headers` stay at this origin; `defaults` go everywhere."""
+        """One exchange under policy, for `request`. `headers` stay at this origin; `defaults` go everywhere.
+
+        `queueing` is entered while policy keeps the exchange waiting. Exchanges that share `charged` share their turns.
+        """
         url = normalise(url)
         asked = request or Request(url, respect_robots=self.settings.extract.respect_robots)
         if respect_robots is not None:
             asked = replace(asked, respect_robots=respect_robots)
-        charged: set[str] = set()
-        credentialed = False
+        turns_taken = set() if charged is None else charged
+        credentialed = was_encrypted = False
 
-        def headers_for(hop: str) -> dict[str, str]:
-            nonlocal credentialed
-            credentials = self.credentials(hop, request)
+        def headers_for(hop: Hop) -> dict[str, str]:
+            nonlocal credentialed, was_encrypted
+            encrypted = hop.url.startswith("https:")
+            # Neither a redirect nor a caller's `http://` may make the operator's secrets cross the internet in clear.
+            safe = encrypted or (hop.is_private and not was_encrypted)
+            was_encrypted |= encrypted
+            credentials = self.credentials(hop.url, request) if safe else _callers_own(hop.url, request)
             credentialed |= bool(credentials)
-            return merge_headers(defaults or {}, credentials, (headers or {}) if origin(hop) == origin(url) else {})
+            return merge_headers(
+                defaults or {}, credentials, headers if headers and may_share_credentials(url, hop.url) else {}
+            )
+
+        async def admit(hop: str) -> None:
+            with queueing():
+                await self.policy.admit(hop, asked, access, turns_taken)
 
         response = await self.http.exchange(
             url,
             headers_for=headers_for,
-            admit=lambda hop: self.policy.admit(hop, asked, access, charged),
+            admit=admit,
             content=content,
             trusted=access is Access.SERVICE,
             follow_redirects=follow_redirects,
@@ -112,8 +139,7 @@ class Host:
         return replace(response, credentialed=True) if credentialed else response
 
     def credentials(self, url: str, request: Request | None) -> dict[str, str]:
-        own = request.headers if request and origin(url) == origin(request.url) else {}
-        return merge_headers(configured_credentials(self.settings, url), own)
+        return merge_headers(configured_credentials(self.settings, url), _callers_own(url, request))
 
     @cached_property
     def user_agent(self) -> str:
@@ -166,31 +192,50 @@ class Host:
             except Exception:
                 log.exception("Closing %s failed", key)
 
-    def _prepared(self, request: Request) -> Request:
-        url = without_fragment(normalise(request.url))
-        return complete(self.settings, replace(request, url=url, headers=checked_headers(request.headers)))
+    async def _load(self, kind: _Kind[T], asked: Request) -> tuple[T, CacheUse]:
+        url = without_fragment(normalise(asked.url))
+        request = replace(asked, url=url, headers=checked_headers(asked.headers))
+        try:
+            return await self._cached(kind, complete(self.settings, request))
+        except NotListeningError as error:
+            # A bare host name is tried over https first, as browsers do. The caller's headers stay off plain http.
+            if not lacks_scheme(asked.url) or request.headers or error.host != urlsplit(url).hostname:
+                raise
+            plain = replace(request, url=normalise(url.replace("https:", "http:", 1)))
+            return await self._cached(kind, complete(self.settings, plain))
 
-    async def _cached(
-        self,
-        kind: type[T],
-        request: Request,
-        use_sites: bool,
-        load: Callable[[Cascade], Awaitable[T]],
-        size: Callable[[Any], int],
-    ) -> tuple[T, CacheUse]:
+    async def _cached(self, kind: _Kind[T], request: Request) -> tuple[T, CacheUse]:
         async def produce() -> T:
             cascade = Cascade(self, request)
             try:
-                return await load(cascade)
+                return await kind.load(cascade, request)
             except MarkfetchError as error:
                 error.attempts = tuple(cascade.attempts)
                 raise
 
         # A page fetched with the caller's headers is that caller's alone.
-        if request.fresh or request.headers:
+        if request.headers:
             return await produce(), "bypass"
-        key = key_of(kind.__name__, use_sites, replace(request, deadline=None, timeout=None))
-        return await self.memo.get(key, kind, produce, self.settings.cache.ttl(self.settings.cache.extract), size)
+        key = key_of(kind.type.__name__, kind.use_sites, replace(request, deadline=None, timeout=None, fresh=False))
+        ttl = self.settings.cache.ttl(self.settings.cache.extract)
+        if not request.fresh:
+            return await self.memo.get(
+                key, kind.type, produce, ttl, kind.size, timeout=request.timeout, deadline=request.deadline
+            )
+        value = await produce()
+        if ttl:  # Or the next call would go back to the older copy.
+            await self.state.set(key, value, ttl, kind.size(value))
+        return value, "bypass"
+
+    def _check_network(self) -> None:
+        """A bad value stops start-up, and not the first fetch."""
+        network = self.settings.network
+        if network.proxy:
+            from markfetch.net.proxies import Proxy
+
+            Proxy.parse(network.proxy.get_secret_value(), "network.proxy")
+        if network.ca_file:
+            self.dialer.tls_context()
 
     def _check_engines(self) -> None:
         extract = self.settings.extract
@@ -204,3 +249,11 @@ class Host:
                 raise SettingsError(
                     f"Bad settings: {key} names no extractor.", f"Use one of: {', '.join(sorted(known))}."
                 )
+
+
+def _document_size(document: Document) -> int:
+    return sys.getsizeof(document.markdown) + 100 * len(document.anchors) + 200 * len(document.attempts)
+
+
+def _callers_own(url: str, request: Request | None) -> Mapping[str, str]:
+    return request.headers if request and request.headers and may_share_credentials(request.url, url) else {}

@@ -33,4 +33,4 @@ class Plugin:
     """Given the plugin's settings, says what is missing (a key, an address) if the plugin cannot work yet."""
     search_kind: str = "web"
     timeout: float = 60
-    """Seconds that one call of an async hook may take."""
+    """Seconds that one call of an async hook may take, apart from `context.next()` and waits for the rate limit."""

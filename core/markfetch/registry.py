@@ -2,7 +2,9 @@
 
 import inspect
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
@@ -10,12 +12,14 @@ from importlib.util import find_spec
 from typing import Any, Literal
 
 import pluggy
-from stevedore.named import NamedExtensionManager
+from stevedore.extension import ExtensionManager
 
 from markfetch import hooks
 from markfetch.errors import SettingsError
+from markfetch.installing import install_command
 from markfetch.plugin import Plugin
 from markfetch.settings import Section, Settings
+from markfetch.settings.sources import SHORT_NAMES, spellings
 
 GROUP = "markfetch.plugins"
 HOOKS = ("fetch", "detect_block", "extract", "render", "search", "postprocess")
@@ -31,9 +35,14 @@ class Registered:
     entry_point: EntryPoint | None = None
     declared: Plugin = field(default_factory=Plugin)
     status: Literal["ready", "disabled", "missing", "unconfigured", "broken"] = "ready"
-    problem: str = ""
+    fault: str = ""
     settings: Section | None = None
     hooks: dict[str, pluggy.HookImpl] = field(default_factory=dict)
+
+    @property
+    def problem(self) -> str:
+        """Why it cannot work; for one that lacks a library, the command that installs it."""
+        return install_command(self.fault) if self.status == "missing" else self.fault
 
     @property
     def package(self) -> str:
@@ -51,16 +60,20 @@ class Registered:
 
     def call(self, hook: str, offered: dict[str, Any]) -> Any:
         implementation = self.hooks[hook]
-        wanted = (*implementation.argnames, *implementation.kwargnames)
-        return implementation.function(**{name: offered[name] for name in wanted if name in offered})
+        optional = {name: offered[name] for name in implementation.kwargnames if name in offered}
+        return implementation.function(*map(offered.__getitem__, implementation.argnames), **optional)
 
 
 class Registry:
     def __init__(self, settings: Settings, plugins: Sequence[object] | None = None) -> None:
         """`plugins` holds installed plugins' names and plugin objects. None means all that are installed."""
-        self._installed = {point.name: point for point in entry_points(group=GROUP)}
+        # Another package's plugin replaces the bundled one of the same name.
+        self._installed: dict[str, EntryPoint] = {}
+        for point in entry_points(group=GROUP):
+            if point.name not in self._installed or (point.dist and point.dist.name != "markfetch"):
+                self._installed[point.name] = point
         chosen = list(self._installed) if plugins is None else plugins
-        names = [plugin for plugin in chosen if isinstance(plugin, str)]
+        names = list(dict.fromkeys(plugin for plugin in chosen if isinstance(plugin, str)))
         records = [_register(_name_of(plugin), plugin) for plugin in chosen if not isinstance(plugin, str)]
         known = {*self._installed, *(record.name for record in records)}
         order, disabled = settings.plugins.order, settings.plugins.disabled
@@ -72,10 +85,10 @@ class Registry:
         for record in records:
             if record.name in disabled:
                 record.status = "disabled"
-            elif record.status == "broken":
-                log.warning("The plugin %s is broken: %s", record.name, record.problem)
-            else:
+            elif record.status == "ready":
                 _configure(record, settings)
+            if record.status == "broken":
+                log.warning("The plugin %s is broken: %s", record.name, record.problem)
         rank = {name: index for index, name in enumerate(order)}
         self.plugins = sorted(records, key=lambda r: (rank.get(r.name, len(rank)), r.declared.priority, r.name))
         self._ready = {
@@ -83,35 +96,16 @@ class Registry:
             for hook in HOOKS
         }
         self._check_keys(settings)
+        self._warn_of_misspelt_variables(settings)
 
     def implementing(self, hook: str) -> Sequence[Registered]:
         """The working plugins for a hook, in order."""
         return self._ready[hook]
 
-    def _load(self, names: Sequence[str]) -> Iterator[Registered]:
-        if not names:
-            return
-        failures: dict[str, BaseException] = {}
-
-        def note_failure(_manager: object, point: EntryPoint, error: BaseException) -> None:
-            failures[point.name] = error
-
-        try:
-            found: Iterable[Any] = NamedExtensionManager(
-                GROUP, names, on_load_failure_callback=note_failure, on_missing_entrypoints_callback=None
-            )
-        except (AssertionError, SystemExit) as error:
-            # These bypass the callback, so the culprit is found by loading one at a time.
-            if len(names) > 1:
-                yield from (record for name in names for record in self._load([name]))
-                return
-            found, failures[names[0]] = (), error
-        loaded = {extension.name: extension.plugin for extension in found}
-        for name in names:
-            failure = failures.get(name, ImportError("its entry point did not load"))
-            record = _register(name, loaded[name]) if name in loaded else _broken(name, failure)
-            record.entry_point = self._installed[name]
-            yield record
+    def _load(self, names: Sequence[str]) -> list[Registered]:
+        # On stdio, a plugin that prints as it is imported would corrupt the protocol.
+        with redirect_stdout(sys.stderr):
+            return [_load(self._installed[name]) for name in names]
 
     def _check_keys(self, settings: Settings) -> None:
         given, known = settings.plugin_keys(), _keys_of(self.plugins)
@@ -119,14 +113,54 @@ class Registry:
             return
         # Only now are unused plugins imported: the keys may be theirs.
         active = {record.name for record in self.plugins if record.status != "disabled"}
-        unused = list(self._load([name for name in self._installed if name not in active]))
+        unused = self._load([name for name in self._installed if name not in active])
         known |= _keys_of(unused)
-        broken = {record.name for record in (*self.plugins, *unused) if record.status == "broken"}
-        if unknown := sorted(key for key in given - known if key.partition(".")[0] not in broken):
-            own = {f"{name}.{key}" for name, value in settings if isinstance(value, Section) for key, _ in value}
-            near = get_close_matches(unknown[0], (known | own) - set(unknown), n=1)
-            hint = f"Did you mean {near[0]}?" if near else "See docs/configuration.md."
-            raise SettingsError(f"Bad settings: unknown key {', '.join(unknown)}.", hint)
+        if not (unknown := sorted(given - known)):
+            return
+        if broken := [record.name for record in (*self.plugins, *unused) if record.status == "broken"]:
+            # What a broken plugin declares is unknown, and it may add keys to any section. It must not stop the server.
+            log.warning(
+                "Ignoring %s: unknown, or meant for a broken plugin (%s)", ", ".join(unknown), ", ".join(broken)
+            )
+            return
+        own = {f"{name}.{key}" for name, value in settings if isinstance(value, Section) for key, _ in value}
+        near = get_close_matches(unknown[0], (known | own) - set(unknown), n=1)
+        hint = f"Did you mean {near[0]}?" if near else "See docs/configuration.md."
+        raise SettingsError(f"Bad settings: unknown key {', '.join(unknown)}.", hint)
+
+    def _warn_of_misspelt_variables(self, settings: Settings) -> None:
+        """Only near misses: Kubernetes, for one, sets MARKFETCH_ variables of its own."""
+        shorts = [*SHORT_NAMES, "FORAGE_CONFIG", *(name for each in self.plugins for name in each.declared.short_names)]
+        known = {name for short in shorts for name in spellings(short)}
+        for name in settings.environ:
+            unknown = name.startswith("MARKFETCH_") and "__" not in name and name not in known
+            if unknown and (near := get_close_matches(name, known, n=1, cutoff=0.9)):
+                log.warning("The variable %s is not a setting. Did you mean %s?", name, near[0])
+
+
+class _Loader(ExtensionManager[object]):
+    """Loads one known entry point. stevedore's own search keeps a cache on disk, which can miss a reinstall."""
+
+    def __init__(self, point: EntryPoint) -> None:
+        self._point = point
+        self.failure: BaseException | None = None
+        super().__init__(
+            GROUP, on_load_failure_callback=lambda _manager, _point, error: setattr(self, "failure", error)
+        )
+
+    def list_entry_points(self) -> list[EntryPoint]:
+        return [self._point]
+
+
+def _load(point: EntryPoint) -> Registered:
+    try:
+        loader = _Loader(point)
+        failure = loader.failure
+    except (AssertionError, SystemExit) as error:  # These bypass the callback.
+        failure = error
+    record = _broken(point.name, failure) if failure else _register(point.name, loader[point.name].plugin)
+    record.entry_point = point
+    return record
 
 
 def _keys_of(records: Iterable[Registered]) -> set[str]:
@@ -140,7 +174,7 @@ def _name_of(plugin: object) -> str:
 
 
 def _broken(name: str, error: BaseException) -> Registered:
-    return Registered(name, status="broken", problem=f"{type(error).__name__}: {error}")
+    return Registered(name, status="broken", fault=" ".join(f"{type(error).__name__}: {error}".split()))
 
 
 def _register(name: str, plugin: object) -> Registered:
@@ -159,7 +193,7 @@ def _register(name: str, plugin: object) -> Registered:
             raise TypeError("it has no function marked with @markfetch.hookimpl")
         for hook, implementation in found.items():
             _check_convention(hook, implementation)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return _broken(name, error)
     return Registered(name, declared=declared, hooks=found)
 
@@ -177,9 +211,14 @@ def _check_convention(hook: str, implementation: pluggy.HookImpl) -> None:
 
 def _configure(record: Registered, settings: Settings) -> None:
     declared = record.declared
-    if declared.settings:
-        record.settings = settings.for_plugin(declared.settings, record.section, declared.short_names)
-    if absent := [module for module in declared.requires if find_spec(module) is None]:
-        record.status, record.problem = "missing", f'pip install "{declared.install or absent[0]}"'
-    elif declared.lacks and (lack := declared.lacks(record.settings)):
-        record.status, record.problem = "unconfigured", lack
+    try:
+        if declared.settings:
+            record.settings = settings.for_plugin(declared.settings, record.section, declared.short_names)
+        if absent := [module for module in declared.requires if find_spec(module.partition(".")[0]) is None]:
+            record.status, record.fault = "missing", declared.install or absent[0]
+        elif declared.lacks and (lack := declared.lacks(record.settings)):
+            record.status, record.fault = "unconfigured", lack
+    except SettingsError:
+        raise
+    except Exception as error:
+        record.status, record.fault = "broken", _broken(record.name, error).fault

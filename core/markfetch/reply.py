@@ -10,8 +10,9 @@ from typing import Self
 from markfetch.errors import BlockedError, MarkfetchError
 
 # JSON leaves these as they are, but YAML reads them as line breaks or refuses them.
-_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _PLAIN_KEY = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z]\w{0,63}", re.ASCII)
+_LOGIN = re.compile(r"^((?:[^/?#@]*//)?)[^/?#]*@")
 
 
 def _scalar(value: object) -> str:
@@ -21,7 +22,12 @@ def _scalar(value: object) -> str:
         return repr(value)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_scalar, value))}]"
-    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(str(value), ensure_ascii=False))
+    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(_whole(str(value)), ensure_ascii=False))
+
+
+def _whole(text: str) -> str:
+    """Half a surrogate pair, which JSON sources can hold, cannot be written as UTF-8."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def frontmatter(fields: Mapping[str, object]) -> str:
@@ -43,8 +49,8 @@ class Reply:
     @classmethod
     def of_error(cls, error: MarkfetchError, url: str | None = None) -> Self:
         wall = {"blocked": True, "reason": error.reason} if isinstance(error, BlockedError) else {}
-        shown = url and re.sub(r"(?<=//)[^/?#]*@", "", url)[:500]
+        shown = url and _LOGIN.sub(r"\1", url, count=1)[:500]
         return cls({"url": shown, "error": error.message, **wall}, error.hint, is_error=True)
 
     def __str__(self) -> str:
-        return f"{frontmatter(self.fields)}\n{self.body}" if self.body else frontmatter(self.fields)
+        return f"{frontmatter(self.fields)}\n{_whole(self.body)}" if self.body else frontmatter(self.fields)

@@ -3,7 +3,7 @@
 import re
 import socket
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
 
 from markfetch.errors import PolicyError
 
@@ -16,7 +16,7 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 _ALSO_RESERVED = [
     ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "3fff::/20")
 ]
-_NUMERIC = re.compile(r"(?:0x[0-9a-f]*|\d+)(?:\.(?:0x[0-9a-f]*|\d+)){0,3}")
+_NUMERIC = re.compile(r"(?:0x[0-9a-f]*|\d+)(?:\.(?:0x[0-9a-f]*|\d+)){0,3}", re.ASCII)
 _NAME = re.compile(r"(?:\*?\.)?[\w-]+(?:\.[\w-]+)*\.?")
 
 
@@ -24,7 +24,9 @@ def literal(host: str) -> Address | None:
     """The address that a host spells out, in any form that resolvers accept: `2130706433`, `0x7f.1`, `::1`."""
     host = host.strip("[]").rstrip(".").lower()
     try:
-        return IPv4Address(socket.inet_aton(host)) if _NUMERIC.fullmatch(host) else ip_address(host)
+        if ":" in host:
+            return IPv6Address(host)
+        return IPv4Address(socket.inet_aton(host)) if _NUMERIC.fullmatch(host) else None
     except (OSError, ValueError):
         return None
 
@@ -45,6 +47,11 @@ def is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and not any(address in each for each in _ALSO_RESERVED)
 
 
+def is_local(address: Address) -> bool:
+    """On the operator's own network. A fake-IP proxy's answers are not: they stand for public hosts."""
+    return not is_public(address) and unwrapped(address) not in FAKE_IP_RANGE
+
+
 class AllowList:
     """The operator's exceptions: names (`wiki.corp`, `*.corp`), addresses and CIDR ranges."""
 
@@ -56,8 +63,11 @@ class AllowList:
                 self._networks.append(ip_network(entry.strip("[]"), strict=False))
             except ValueError:
                 if not _NAME.fullmatch(entry) or _NUMERIC.fullmatch(entry):
-                    raise ValueError(f"{entry!r} is not a host name, an address or a CIDR range") from None
-                self._names.append(entry.lower().removeprefix("*").rstrip("."))
+                    raise ValueError(
+                        f"{entry!r} must be a name, address or CIDR range, with no scheme or port"
+                    ) from None
+                name = entry.lower().removeprefix("*").rstrip(".")
+                self._names.append(".".join(label.encode("idna").decode() for label in name.split(".")))
 
     def has_name(self, host: str) -> bool:
         host = host.lower().rstrip(".")
@@ -75,21 +85,23 @@ class Guard:
         self._allow_private = allow_private
         self._allow_fake_ip = allow_fake_ip
 
+    def allows(self, host: str, address: Address) -> bool:
+        if self._allow_private or is_public(address) or self._allowed.has_address(address):
+            return True
+        is_fake_ip = self._allow_fake_ip and unwrapped(address) in FAKE_IP_RANGE
+        return literal(host) is None and (is_fake_ip or self._allowed.has_name(host))
+
     def check(self, host: str, addresses: Iterable[Address]) -> None:
         """One forbidden address refuses the host: a mixed answer is how rebinding starts."""
-        is_name = literal(host) is None
-        if self._allow_private or (is_name and self._allowed.has_name(host)):
-            return
         for address in addresses:
-            if is_public(address) or self._allowed.has_address(address):
+            if self.allows(host, address):
                 continue
-            if not (is_name and unwrapped(address) in FAKE_IP_RANGE):
-                raise PolicyError(
-                    f"{host} is a private or reserved address, which markfetch does not fetch.",
-                    "The operator can allow it in MARKFETCH_ALLOW_HOSTS.",
-                )
-            if not self._allow_fake_ip:
+            if literal(host) is None and unwrapped(address) in FAKE_IP_RANGE:
                 raise PolicyError(
                     f"DNS answered for {host} from {FAKE_IP_RANGE}, as fake-IP proxies do (Clash, Surge, sing-box).",
                     "If you run one, set MARKFETCH_NETWORK__ALLOW_FAKE_IP=true.",
                 )
+            raise PolicyError(
+                f"{host} is a private or reserved address, which markfetch does not fetch.",
+                "The operator can allow it in MARKFETCH_ALLOW_HOSTS.",
+            )

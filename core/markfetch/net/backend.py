@@ -53,7 +53,8 @@ class _Stream(httpcore.AsyncNetworkStream):
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.AsyncNetworkStream:
         try:
-            await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
+            # A certificate never names the final dot of `example.com.`.
+            await self._writer.start_tls(ssl_context, server_hostname=(server_hostname or "").rstrip("."))
         except BaseException as error:
             await self.aclose()
             if isinstance(error, ssl.SSLError):

@@ -1,9 +1,10 @@
 """Reads a response body under a cap, however far it inflates."""
 
+import io
 import zlib
 from collections.abc import AsyncIterator, Iterator
 
-from markfetch.errors import FetchError
+from markfetch.net.http_errors import AnswerError
 
 ACCEPT_ENCODING = "gzip, br"
 STEP = 1024 * 1024
@@ -28,6 +29,21 @@ class _Gzip:
         return self._stream.eof
 
 
+class _Deflate(_Gzip):
+    """The name means a zlib stream, but some servers send the bare data, without its header."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._started = False
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        if data and not self._started:
+            self._started = True
+            if data[0] & 0x0F != zlib.DEFLATED:
+                self._stream = zlib.decompressobj(-zlib.MAX_WBITS)
+        return super().feed(data)
+
+
 class _Brotli:
     def __init__(self) -> None:
         import brotli
@@ -47,33 +63,36 @@ class _Brotli:
         return bool(self._stream.is_finished())
 
 
-async def read_body(raw: AsyncIterator[bytes], encoding: str, limit: int) -> list[bytes]:
-    """The decoded pieces. Reading stops once they pass `limit`; the caller decides what that means."""
+async def read_body(raw: AsyncIterator[bytes], encoding: str, limit: int) -> bytes:
+    """The decoded body. Reading stops once it passes `limit`; the caller decides what that means."""
     decoder = _decoder(encoding.strip().lower())
-    pieces: list[bytes] = []
-    size = 0
+    body = io.BytesIO()  # It hands over its bytes without a copy, where joining pieces would double the memory.
     started = False
     try:
         async for data in raw:
-            started = True
+            started |= bool(data)
             for piece in decoder.feed(data) if decoder else (data,):
-                pieces.append(piece)
-                if (size := size + len(piece)) > limit:
-                    return pieces
+                body.write(piece)
+                if body.tell() > limit:
+                    return body.getvalue()
     except zlib.error:
-        raise FetchError(f"The body is not valid {encoding}.", "The fault is the site's. Try again later.") from None
+        raise AnswerError(
+            f"The body is not valid {encoding.strip()}.", "The fault is the site's. Try again later."
+        ) from None
     if decoder and started and not decoder.finished():
-        raise FetchError("The body was cut short.", "Try again.")
-    return pieces
+        raise AnswerError("The body was cut short.", "Try again.")
+    return body.getvalue()
 
 
 def _decoder(encoding: str) -> _Gzip | _Brotli | None:
-    if encoding in ("gzip", "x-gzip", "deflate"):
+    if encoding in ("gzip", "x-gzip"):
         return _Gzip()
+    if encoding == "deflate":
+        return _Deflate()
     if encoding == "br":
         return _Brotli()
     if "," in encoding or encoding in ("zstd", "compress"):
-        raise FetchError(
+        raise AnswerError(
             f"The site used an encoding that was not offered: {encoding[:40]}.", "Look for another source."
         )
     return None  # Misconfigured servers put a charset or `none` here, and browsers ignore it.

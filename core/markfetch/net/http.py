@@ -1,33 +1,72 @@
 """One HTTP exchange: redirects, retries, the deadline and the size limits. The only module that uses httpx."""
 
 import asyncio
+import contextlib
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass
 from typing import cast
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import httpcore
 import httpx
+from h2.exceptions import H2Error
 
-from markfetch.errors import FetchError, InvalidRequestError, PolicyError, TooLargeError
+from markfetch.errors import InvalidRequestError, TooLargeError
 from markfetch.exchange import Response
 from markfetch.net.backend import Backend
 from markfetch.net.decoding import ACCEPT_ENCODING, read_body
 from markfetch.net.dialer import Dialer, Streams
-from markfetch.net.headers import merge_headers
-from markfetch.net.http_errors import RedirectLoopError
+from markfetch.net.headers import checked_headers, merge_headers, received_headers
+from markfetch.net.http_errors import AnswerError, RedirectLoopError
 from markfetch.net.proxies import Proxy
-from markfetch.net.urls import normalise, origin, without_fragment
+from markfetch.net.redirects import REDIRECTS, redirect_target
+from markfetch.net.urls import origin
 from markfetch.settings import Settings
 
 MAX_REDIRECTS = 10
 MAX_RETRY_AFTER = 10
-_REDIRECTS = (301, 302, 303, 307, 308)
-_META_REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
-_TEXTUAL = re.compile(r"\s*text/|[^;]*[/+](?:json|xml|javascript)\b", re.IGNORECASE)
-_DROPPED = (httpx.NetworkError, httpx.RemoteProtocolError)
+# A redirect's body is read only so that the connection can be used again, which is worth this much and no more.
+DRAIN_BYTES = 65536
+DRAIN_SECONDS = 0.1
+_TEXTUAL = re.compile(r"\s*text/|[^;]*[/+](?:json|xml|javascript)\s*(?:;|$)", re.IGNORECASE)
+_DROPPED = (httpx.NetworkError, httpx.ProtocolError, H2Error)
+
+
+@dataclass
+class Hop:
+    """One request of a redirect chain."""
+
+    url: str
+    trusted: bool
+    is_private: bool = False
+    """Whether its host is on one of the operator's own networks."""
+
+
+@dataclass
+class _Chain:
+    """What the hops of one exchange share."""
+
+    timeout: float
+    content: bytes | None
+    keep_first: int | None
+    spent: float = 0
+    waited: bool = False
+    cookies: httpx.Cookies | None = None
+
+    @contextlib.asynccontextmanager
+    async def on_the_clock(self, url: str) -> AsyncIterator[None]:
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(self.timeout - self.spent):
+                yield
+        except TimeoutError:
+            raise AnswerError(
+                f"{urlsplit(url).hostname} did not finish answering within {self.timeout:g} seconds.",
+                "Try again, or pass a longer timeout.",
+            ) from None
+        self.spent += time.monotonic() - started
 
 
 class Http:
@@ -35,7 +74,7 @@ class Http:
         self._settings = settings
         self._dialer = dialer
         self._defaults = {
-            "user-agent": user_agent,
+            **checked_headers({"user-agent": user_agent}),
             "accept": "text/html, application/xhtml+xml, */*;q=0.8",
             "accept-language": "en, *;q=0.5",
             "accept-encoding": ACCEPT_ENCODING,
@@ -47,110 +86,96 @@ class Http:
         url: str,
         *,
         timeout: float,
-        headers_for: Callable[[str], Mapping[str, str]] = lambda _url: {},
+        headers_for: Callable[[Hop], Mapping[str, str]] = lambda _hop: {},
         admit: Callable[[str], Awaitable[None]] | None = None,
         content: bytes | None = None,
         trusted: bool = False,
         follow_redirects: bool = True,
         keep_first: int | None = None,
     ) -> Response:
-        """`admit` runs before each hop, off the clock. With `keep_first`, a longer body is cut and not refused."""
-        first_origin, cookies, left, retried = origin(url), httpx.Cookies(), timeout, False
+        """`admit` runs before each hop that the guard allows, off the clock.
+
+        With `keep_first`, a longer body is cut and not refused.
+        """
+        first_origin, chain = origin(url), _Chain(timeout, content, keep_first)
         for _ in range(MAX_REDIRECTS + 1):
+            hop = Hop(url, trusted and origin(url) == first_origin)
+            async with chain.on_the_clock(url):
+                hop.is_private = await self._dialer.check(url, trusted=hop.trusted)
+            headers = merge_headers(self._defaults, checked_headers(headers_for(hop)))
             if admit:
                 await admit(url)
-            started = time.monotonic()
-            headers = merge_headers(self._defaults, headers_for(url))
-            hop = (url, headers, content, cookies, trusted and origin(url) == first_origin, keep_first)
-            try:
-                async with asyncio.timeout(left):
-                    response = await self._send_twice_if_dropped(*hop)
-                    wait = None if retried else _retry_after(response)
-                    if wait is not None and wait < min(MAX_RETRY_AFTER, (left - time.monotonic() + started) / 2):
-                        await asyncio.sleep(wait)
-                        response, retried = await self._send_twice_if_dropped(*hop), True
-            except TimeoutError:
-                raise FetchError(
-                    f"{urlsplit(url).hostname} did not finish answering within {timeout:g} seconds.",
-                    "Try again, or pass a longer timeout.",
-                ) from None
-            left -= time.monotonic() - started
-            if not follow_redirects or (target := _redirect_target(response)) is None:
+            response = await self._send_patiently(chain, hop, headers)
+            if not follow_redirects or (target := redirect_target(response)) is None:
                 return response
             url = target
-            content = content if response.status in (307, 308) and origin(url) == first_origin else None
+            if response.status not in (307, 308) or origin(url) != first_origin:
+                chain.content = None
         raise RedirectLoopError(f"The page redirects more than {MAX_REDIRECTS} times.", "It may need a sign-in.")
 
     async def aclose(self) -> None:
         for transport in self._transports.values():
             await transport.aclose()
 
-    async def _send_twice_if_dropped(
-        self,
-        url: str,
-        headers: dict[str, str],
-        content: bytes | None,
-        cookies: httpx.Cookies,
-        trusted: bool,
-        keep_first: int | None,
-    ) -> Response:
+    async def _send_patiently(self, chain: _Chain, hop: Hop, headers: dict[str, str]) -> Response:
+        """A short Retry-After is waited out, once in an exchange."""
+        async with chain.on_the_clock(hop.url):
+            response = await self._send_twice_if_dropped(chain, hop, headers)
+        wait = None if chain.waited else response.retry_after
+        if wait is None or wait > min(MAX_RETRY_AFTER, (chain.timeout - chain.spent) / 2):
+            return response
+        chain.waited = True
+        async with chain.on_the_clock(hop.url):
+            await asyncio.sleep(wait)
+            return await self._send_twice_if_dropped(chain, hop, headers)
+
+    async def _send_twice_if_dropped(self, chain: _Chain, hop: Hop, headers: dict[str, str]) -> Response:
         for _ in range(2):
-            try:
-                return await self._send(url, headers, content, cookies, trusted, keep_first)
-            except _DROPPED:
-                continue
-            except (httpx.InvalidURL, httpx.LocalProtocolError):
-                raise InvalidRequestError("The URL or a header is not valid HTTP.") from None
-        raise FetchError(f"{urlsplit(url).hostname} broke off before its answer was complete.", "Try again later.")
+            with contextlib.suppress(*_DROPPED):
+                return await self._send(chain, hop, headers)
+        raise AnswerError(
+            f"{urlsplit(hop.url).hostname} broke off before it gave a complete HTTP answer.", "Try again later."
+        )
 
-    async def _send(
-        self,
-        url: str,
-        headers: dict[str, str],
-        content: bytes | None,
-        cookies: httpx.Cookies,
-        trusted: bool,
-        keep_first: int | None,
-    ) -> Response:
-        request = httpx.Request("GET" if content is None else "POST", url, content=content)
-        if cookies:
-            cookies.set_cookie_header(request)
-        request.headers.update(merge_headers(headers, {"cookie": request.headers.get("cookie", "")}))
-        forwarder = None if trusted else await self._forwarding_proxy(request)
-        reply = await self._transport(request.url.scheme, trusted, forwarder).handle_async_request(request)
+    async def _send(self, chain: _Chain, hop: Hop, headers: dict[str, str]) -> Response:
+        request = _request(chain, hop.url, headers)
+        forwarder = None if hop.trusted else self._forwarding_proxy(request)
+        reply = await self._transport(request.url.scheme, hop.trusted, forwarder).handle_async_request(request)
+        received, body = received_headers(reply.headers.raw), _Body(reply)
         try:
-            reply.request = request
-            redirects = reply.status_code in _REDIRECTS and "location" in reply.headers
-            # A short body is read even on a redirect, so that the connection can be used again.
-            length = reply.headers.get("content-length", "")
-            unread = redirects and not (length.isdecimal() and int(length) < 4096)
-            body = b"" if unread else await self._body(reply, 4096 if redirects else keep_first)
-            if "set-cookie" in reply.headers:
-                cookies.extract_cookies(reply)
-            return Response(url, body, reply.status_code, dict(reply.headers))
+            if "set-cookie" in received:
+                reply.request = request
+                chain.cookies = chain.cookies or httpx.Cookies()
+                chain.cookies.extract_cookies(reply)
+            if reply.status_code in REDIRECTS and "location" in received:
+                with contextlib.suppress(TimeoutError, *_DROPPED):
+                    async with asyncio.timeout(DRAIN_SECONDS):
+                        await read_body(body.chunks(), "", DRAIN_BYTES)
+                return Response(hop.url, b"", reply.status_code, received)
+            return Response(hop.url, await self._read(body, received, chain.keep_first), reply.status_code, received)
         finally:
-            await reply.aclose()
+            await body.aclose()
 
-    async def _body(self, reply: httpx.Response, keep_first: int | None) -> bytes:
-        key = "max_response_bytes" if _TEXTUAL.match(reply.headers.get("content-type", "")) else "max_document_bytes"
-        limit: int = keep_first or getattr(self._settings.extract, key)
-        declared = reply.headers.get("content-length", "")
-        if keep_first or not declared.isdecimal() or int(declared) <= limit:
-            raw = aiter(cast("AsyncIterator[bytes]", reply.stream))
-            pieces = await read_body(raw, reply.headers.get("content-encoding", ""), limit)
-            if keep_first or sum(map(len, pieces)) <= limit:
-                return b"".join(pieces)[:limit]
-            pieces.clear()
+    async def _read(self, body: "_Body", headers: Mapping[str, str], keep_first: int | None) -> bytes:
+        encoding = headers.get("content-encoding", "")
+        if keep_first:
+            return (await read_body(body.chunks(), encoding, keep_first))[:keep_first]
+        key = "max_response_bytes" if _TEXTUAL.match(headers.get("content-type", "")) else "max_document_bytes"
+        limit: int = getattr(self._settings.extract, key)
+        declared = headers.get("content-length", "")
+        if not declared.isdecimal() or float(declared) <= limit:
+            if len(data := await read_body(body.chunks(), encoding, limit)) <= limit:
+                return data
+            del data  # The error's traceback would keep it alive.
         raise TooLargeError(f"The body is larger than {limit:,} bytes.", f"The limit is extract.{key}.")
 
-    async def _forwarding_proxy(self, request: httpx.Request) -> Proxy | None:
+    def _forwarding_proxy(self, request: httpx.Request) -> Proxy | None:
         """A proxy that resolves names gets plain HTTP as a request, since many refuse a tunnel to port 80."""
         if request.url.scheme != "http" or not self._settings.network.proxy_resolves:
             return None
-        host = request.url.raw_host.decode()
-        if (proxy := self._dialer.proxies.choose(host, "http")) is None or proxy.is_socks:
+        proxy = self._dialer.proxies.choose(request.url.raw_host.decode(), "http", request.url.port or 80)
+        if proxy is None or proxy.is_socks:
             return None
-        await self._dialer.checked_addresses(host, proxy)
         request.extensions["target"] = b"http://" + request.url.netloc + request.url.raw_path
         request.headers.update(proxy.headers)
         return proxy
@@ -177,39 +202,38 @@ class Http:
         return self._transports[key]
 
 
+def _request(chain: _Chain, url: str, headers: dict[str, str]) -> httpx.Request:
+    try:
+        request = httpx.Request("GET" if chain.content is None else "POST", url, content=chain.content)
+        if chain.cookies:
+            chain.cookies.set_cookie_header(request)
+    except (httpx.InvalidURL, UnicodeError):
+        raise InvalidRequestError("This is not a valid URL.", "Check the address.") from None
+    # As UTF-8, because the site's own cookies need not be ASCII.
+    request.headers.encoding = "utf-8"
+    request.headers.update(merge_headers(headers, {"cookie": request.headers.get("cookie", "")}))
+    return request
+
+
+class _Body:
+    def __init__(self, reply: httpx.Response) -> None:
+        self._reply = reply
+        self._complete = False
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        async for chunk in cast("AsyncIterator[bytes]", self._reply.stream):
+            yield chunk
+        self._complete = True
+
+    async def aclose(self) -> None:
+        # httpcore never resets an abandoned HTTP/2 stream. Its data would use up the connection's flow-control
+        # window and stall every later request to the site, so the connection goes too.
+        if not self._complete:
+            await self._reply.extensions["network_stream"].aclose()
+        await self._reply.aclose()
+
+
 class _Transport(httpx.AsyncHTTPTransport):
     def __init__(self, pool: httpcore.AsyncConnectionPool) -> None:
         # httpx has no parameter for a network backend, so it is handed the whole pool.
         self._pool = pool
-
-
-def _retry_after(response: Response) -> float | None:
-    if response.status not in (429, 503) or not (value := response.headers.get("retry-after", "").strip()):
-        return None
-    try:
-        return int(value) if value.isdecimal() else max(0, parsedate_to_datetime(value).timestamp() - time.time())
-    except ValueError:
-        return None
-
-
-def _redirect_target(response: Response) -> str | None:
-    if response.status in _REDIRECTS and "location" in response.headers:
-        try:
-            return without_fragment(normalise(urljoin(response.url, response.headers["location"])))
-        except (InvalidRequestError, ValueError):
-            raise PolicyError("The page redirects to something that is not a plain http or https URL.") from None
-    if response.status != 200 or not _META_REFRESH.search(response.body, 0, 16384) or not response.is_html:
-        return None
-    import turbohtml
-
-    # With scripting on, a refresh inside <noscript> does not count: it leads to a "please enable JavaScript" page.
-    refresh = turbohtml.parse(response.body[:32768], encoding=response.charset, scripting=True).meta_refresh(
-        response.url
-    )
-    if refresh is None or refresh[0] > 1:
-        return None
-    try:
-        target = without_fragment(normalise(refresh[1]))
-    except InvalidRequestError:
-        return None
-    return None if target == response.url else target

@@ -1,16 +1,19 @@
 """Which proxy a connection goes through, and the handshake with it."""
 
 import asyncio
+import re
 from base64 import b64encode
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from markfetch.errors import FetchError, SettingsError
-from markfetch.net.addresses import AllowList, literal
+from markfetch.net.addresses import literal
 from markfetch.settings import Settings
 
 _PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080, "socks": 1080}
+_WITH_PORT = re.compile(r"([^:]+|\[.+\]):(\d{1,5})")
 _REFUSED_HINT = "If it accepts only host names, or no tunnel to this port, set MARKFETCH_NETWORK__PROXY_RESOLVES=true."
 
 
@@ -19,6 +22,8 @@ class Proxy:
     scheme: str
     host: str
     port: int
+    source: str
+    """The setting or variable that named it."""
     url: str = field(repr=False)
     login: tuple[bytes, bytes] | None = field(repr=False)
 
@@ -33,7 +38,7 @@ class Proxy:
         except (ValueError, KeyError):
             raise SettingsError(f"Bad settings: {source} must be an http, https or socks5 address.") from None
         login = (unquote(parts.username).encode(), unquote(parts.password or "").encode()) if parts.username else None
-        return cls(parts.scheme, parts.hostname, port, url, login)
+        return cls(parts.scheme, parts.hostname, port, source, url, login)
 
     @property
     def is_socks(self) -> bool:
@@ -60,8 +65,10 @@ class Proxy:
 
     async def _socks(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: str, port: int) -> None:
         writer.write(b"\x05\x02\x00\x02" if self.login else b"\x05\x01\x00")
-        answer = (await reader.readexactly(2))[1]
-        if answer == 2 and self.login:
+        version, answer = await reader.readexactly(2)
+        if version != 5:
+            raise EOFError
+        if answer == 2 and self.login and max(map(len, self.login)) < 256:
             writer.write(b"\x01" + b"".join(bytes([len(part)]) + part for part in self.login))
             answer = (await reader.readexactly(2))[1]
         if answer:
@@ -90,25 +97,43 @@ class Proxies:
                 self._by_scheme[scheme] = Proxy.parse(chosen.get_secret_value(), "network.proxy")
             elif name:
                 self._by_scheme[scheme] = Proxy.parse(environ[name].strip(), name)
-        self._direct = environ.get("NO_PROXY", "").lower().replace(",", " ").split()
+        self._direct = [_Bypass.parse(entry) for entry in environ.get("NO_PROXY", "").replace(",", " ").split()]
 
-    def choose(self, host: str, scheme: str) -> Proxy | None:
+    def choose(self, host: str, scheme: str, port: int | None = None) -> Proxy | None:
         proxy = self._by_scheme.get(scheme)
-        return None if proxy is None or self._is_direct(host) else proxy
+        if proxy is None or any(entry.covers(host, port or _PORTS[scheme]) for entry in self._direct):
+            return None
+        return proxy
+
+    def for_url(self, url: str) -> Proxy | None:
+        parts = urlsplit(url)
+        return self.choose(parts.hostname or "", parts.scheme, parts.port)
 
     def url_for(self, url: str) -> str | None:
-        parts = urlsplit(url)
-        proxy = self.choose(parts.hostname or "", parts.scheme)
+        proxy = self.for_url(url)
         return proxy.url if proxy else None
 
-    def _is_direct(self, host: str) -> bool:
-        address = literal(host)
-        for entry in self._direct:
-            if entry == "*" or f".{host}".endswith(f".{entry.lstrip('*.')}"):
-                return True
-            try:
-                if address and AllowList([entry]).has_address(address):
-                    return True
-            except ValueError:
-                continue
-        return False
+
+@dataclass(frozen=True)
+class _Bypass:
+    """An entry of NO_PROXY: `*`, a domain, an address or a CIDR range, with or without a port."""
+
+    domain: str
+    network: IPv4Network | IPv6Network | None
+    port: int | None
+
+    @classmethod
+    def parse(cls, entry: str) -> Self:
+        with_port = _WITH_PORT.fullmatch(entry)
+        host, port = (with_port[1], int(with_port[2])) if with_port else (entry, None)
+        try:
+            return cls(host, ip_network(host.strip("[]"), strict=False), port)
+        except ValueError:
+            return cls(host if host == "*" else host.lower().strip("*."), None, port)
+
+    def covers(self, host: str, port: int) -> bool:
+        if self.port not in (None, port):
+            return False
+        if self.network:
+            return (address := literal(host)) is not None and address in self.network
+        return self.domain == "*" or f".{host.rstrip('.')}".endswith(f".{self.domain}")

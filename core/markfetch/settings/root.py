@@ -67,7 +67,7 @@ class Settings(BaseSettings):
         try:
             super().__init__(**tree)
         except ValidationError as error:
-            raise describe(error) from None
+            raise describe(error, sources.variables(sources.SHORT_NAMES, environ)) from None
         self._path, self._environ, self._above_short_names, self._tree = path, environ, above, tree
 
     @classmethod
@@ -101,7 +101,7 @@ class Settings(BaseSettings):
         try:
             return model.model_validate({key: value for key, value in dict(given).items() if key in model.model_fields})
         except ValidationError as error:
-            raise describe(error, section) from None
+            raise describe(error, sources.variables(short_names, self._environ, f"{section}."), section) from None
 
     def plugin_keys(self) -> set[str]:
         """Each given `section.key` that is not the host's own."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from markfetch.errors import SettingsError
 
 Tree = dict[str, Any]
+
+_JSON_START = re.compile(r'[\[{]\s*["\]}]')
 
 # The host's short names. Plugins declare theirs. Each FORAGE_X is also read as MARKFETCH_X; later rows win.
 SHORT_NAMES = {
@@ -59,10 +62,14 @@ def _nest(path: list[str], value: object) -> Tree:
     return {path[0]: _nest(path[1:], value) if path[1:] else value}
 
 
+def spellings(short: str) -> list[str]:
+    return list(dict.fromkeys([short, short.replace("FORAGE_", "MARKFETCH_")]))
+
+
 def from_short_names(names: Mapping[str, str], environ: Mapping[str, str]) -> Tree:
     found = []
     for short, key in names.items():
-        for name in dict.fromkeys([short, short.replace("FORAGE_", "MARKFETCH_")]):
+        for name in spellings(short):
             if text := environ.get(name, "").strip():
                 found.append(_nest(key.split("."), _seconds(name, text) if name.endswith("_MS") else text))
     return merge(*found)
@@ -78,14 +85,24 @@ def _seconds(name: str, milliseconds: str) -> float:
 def from_long_names(environ: Mapping[str, str]) -> Tree:
     """Every MARKFETCH_SECTION__KEY. A list or a map is written as JSON."""
     found = []
-    for name, text in sorted(environ.items()):
-        if name.startswith("MARKFETCH_") and "__" in name and (text := text.strip()):
-            try:
-                value = json.loads(text) if text.startswith(('["', '{"', "[]", "{}")) else text
-            except ValueError:
-                raise SettingsError(f"Bad settings: {name} is not valid JSON.") from None
-            found.append(_nest(name.removeprefix("MARKFETCH_").lower().split("__"), value))
+    for name in _long_names(environ):
+        text = environ[name].strip()
+        try:
+            value = json.loads(text) if _JSON_START.match(text) else text
+        except ValueError:
+            raise SettingsError(f"Bad settings: {name} is not valid JSON.") from None
+        found.append(_nest(_long_path(name), value))
     return merge(*found)
+
+
+def _long_names(environ: Mapping[str, str]) -> list[str]:
+    return sorted(
+        name for name, text in environ.items() if name.startswith("MARKFETCH_") and "__" in name and text.strip()
+    )
+
+
+def _long_path(name: str) -> list[str]:
+    return name.removeprefix("MARKFETCH_").lower().split("__")
 
 
 def config_path(named: str | os.PathLike[str] | None, environ: Mapping[str, str]) -> Path | None:
@@ -104,27 +121,17 @@ def in_folder(named: str | os.PathLike[str], file_name: str) -> Path:
 
 
 def from_file(path: Path) -> Tree:
-    import yaml
+    from markfetch.settings.file import read  # Most users have no file, and so no need to import yaml.
 
-    try:
-        tree = yaml.safe_load(path.read_bytes()) or {}
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-    except yaml.YAMLError as error:
-        # The library's own message quotes the line, which may hold a secret.
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "save it as UTF-8")
-        raise SettingsError(
-            f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ''}: {problem}."
-        ) from None
-    if not isinstance(tree, dict):
-        raise SettingsError(f"{path} must hold sections, such as `extract:`.")
-    return _without_nulls(tree)
+    return read(path)
 
 
-def _without_nulls(tree: Mapping[Any, Any]) -> Tree:
-    """An empty section or a null means the default."""
-    return {
-        str(key): _without_nulls(value) if isinstance(value, dict) else value
-        for key, value in tree.items()
-        if value is not None
+def variables(short_names: Mapping[str, str], environ: Mapping[str, str], prefix: str = "") -> dict[str, str]:
+    """For each key that the environment sets, the variable that sets it."""
+    found = {
+        prefix + key: name
+        for short, key in short_names.items()
+        for name in spellings(short)
+        if environ.get(name, "").strip()
     }
+    return found | {".".join(_long_path(name)): name for name in _long_names(environ)}
