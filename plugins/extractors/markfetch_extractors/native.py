@@ -1,17 +1,36 @@
 """The native HTML extractor."""
 
-from markfetch import Document, Plugin, Request, Response, hookimpl
+from dataclasses import replace
+
+from markfetch import Context, Document, Plugin, Request, Response, hookimpl
 
 PLUGIN = Plugin(priority=10)
 
 
 @hookimpl
-def extract(response: Response, request: Request) -> Document | None:
+def extract(response: Response, request: Request, context: Context[None]) -> Document | None:
     if not response.is_html:
         return None
+    from markfetch_extractors import metadata
+    from markfetch_extractors.html import footnotes
     from markfetch_extractors.html.page import load
-    from markfetch_extractors.selection import keep_main_content
+    from markfetch_extractors.html.scope import keep_matches
+    from markfetch_extractors.html.writer import write
 
     page = load(response)
-    notes = keep_main_content(page) if request.extract_main else ()
-    return Document(page.body.to_markdown(), notes=notes)
+    about = metadata.read(page)
+    page_words = context.count_words(page.text())
+    page_footnotes = footnotes.find(page)
+    main_only = request.extract_main and not request.selector
+    notes: tuple[str, ...] = ()
+    if request.selector:
+        keep_matches(page, request.selector)
+    elif main_only:
+        from markfetch_extractors.selection import keep_main_content
+
+        notes = keep_main_content(page)
+    document = write(page, page_footnotes)
+    markdown = document.markdown
+    if main_only and (facts := about.missing_facts(markdown)):
+        markdown = f"{markdown}\n\n{facts}".lstrip("\n")
+    return replace(document, markdown=markdown, page_word_count=page_words, notes=notes, **about.fields())

@@ -57,7 +57,7 @@ def _flatten_shadow_root(template: Element) -> None:
     template.extract()
     assigned: dict[str, list[Node]] = {}
     for node in host.children:
-        assigned.setdefault(isinstance(node, Element) and node.attr("slot") or "", []).append(node)
+        assigned.setdefault((isinstance(node, Element) and node.attr("slot")) or "", []).append(node)
     wrapper = Element("span")
     host.insert(0, wrapper)
     wrapper.extend(shadow)

@@ -7,13 +7,11 @@ import turbohtml
 from turbohtml import Element
 
 from markfetch import Response
-from markfetch_extractors.html import hydration, panels, visibility
+from markfetch_extractors.html import code, formulas, hydration, panels, tables, visibility
+from markfetch_extractors.metadata.json_ld import objects
 
 # Their content is code, a drawing, a form's state, or a fall-back that no current browser shows.
-_NEVER_TEXT = (
-    "script, style, template, svg, canvas, select, datalist, textarea, noembed, noframes, rp, "
-    "video > :not(source), audio > :not(source)"
-)
+_NEVER_TEXT = "script, style, template, svg, canvas, select, datalist, textarea, noembed, noframes, rp"
 
 
 @dataclass
@@ -27,6 +25,10 @@ class Page:
     hidden_removed: int = 0
     """Characters that no visitor could see."""
 
+    def text(self) -> str:
+        """Every word in the body, for counting."""
+        return " ".join(self.body.strings)
+
 
 def load(response: Response) -> Page:
     """Parse a page. Attributes and visible boilerplate stay; scripts and hidden text go."""
@@ -38,34 +40,24 @@ def load(response: Response) -> Page:
         allow_declarative_shadow_roots=False,
     )
     body = tree.find("body") or Element("body")
-    json_ld = _objects(tree.json_ld())
+    json_ld = objects(tree)
     hydration.complete(body, rendered=response.rendered)
+    formulas.reduce_to_tex(body)
+    tables.name_icons(body)
     body.remove(_NEVER_TEXT)
-    _set_aside_raw_text(body)
+    _set_aside_raw_text(tree, body)
     panels.label_tabs(body)
-    hidden = visibility.remove_hidden(body)
+    hidden = visibility.remove_hidden(body, rendered=response.rendered)
+    code.flatten_blocks(body)
     return Page(tree, body, response.url, tree.base_url(response.url), json_ld, hidden)
 
 
-def _objects(values: list[Any]) -> list[dict[str, Any]]:
-    found = []
-    pending = values[::-1]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, list):
-            pending.extend(reversed(value))
-        elif isinstance(value, dict):
-            if "@graph" in value:
-                pending.append(value["@graph"])
-            if "@graph" not in value or "@type" in value:
-                found.append(value)
-    return found
-
-
-def _set_aside_raw_text(body: Element) -> None:
+def _set_aside_raw_text(tree: turbohtml.Document, body: Element) -> None:
     for element in body.select("title, iframe, video, audio"):
-        if element.tag != "title":
-            element.text = ""
-        elif isinstance(head := body.previous_sibling, Element) or (head := body.parent and body.parent.find("head")):
+        if element.tag == "title":
             # Stray markup in the head ends it early, which leaves the title in the body.
-            head.append(element)
+            (tree.find("head") or Element("head")).append(element)
+        else:
+            sources = element.select("source")
+            element.clear()
+            element.extend(sources)

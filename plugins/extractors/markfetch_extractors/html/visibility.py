@@ -5,9 +5,13 @@ from functools import cached_property
 
 from turbohtml import Element
 
+from markfetch_extractors.html.edits import names_of, neighbour, words_of
 from markfetch_extractors.html.panels import LABEL, target_of
 
-_CANDIDATES = "[style], [hidden], dialog, .hidden, .d-none, .hide, .is-hidden"
+FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .a-offscreen"
+_LONGEST_SPOKEN_LABEL = 200
+# Substrings are quicker to look for than a list of classes.
+_CANDIDATES = '[style], [hidden], dialog, [class*="hid"], [class*="d-none"], [class*="sr-only"], [class*="screen"]'
 _HIDING_CLASSES = frozenset(["hidden", "d-none", "hide", "is-hidden"])
 _SHOWN_AT_SOME_WIDTH = re.compile(r"[:_-](?:block|flex|grid|inline|table|contents)|\b(?:visible|show)")
 _MAY_HIDE = re.compile(r"none|hidden|collapse|transparent|clip|scale|background|:\s*(?:-|0*\.0|[01](?![\d.]))")
@@ -19,24 +23,28 @@ _NO_SCALE = re.compile(r"scale[xy]?\(0(?:\.0+)?[,)]")
 _CLEAR = re.compile(r"transparent|rgba\(.*,\s*0(?:\.0+)?\)|#[0-9a-f]{6}00")
 _OPENABLE = re.compile(
     r"accord[ie]on|collaps|expand|faq|answer|toggle|spoiler|disclos|drop-?down-text|carousel|swiper|slide"
-    r"|(?<![a-z])(?:tabs?|tabbed|tabcontent|pane|panel|more|readmore|showmore|less|full|truncated?|transcript)(?![a-z])"
+    r"|(?<![a-z])(?:tabs?|tabbed|tabcontent|pane|panel|more|readmore|showmore|less|truncated?)(?![a-z])"
+    r"|full[-_]?(?:text|desc|content|review|bio)|transcript|footnote|sidenote"
 )
+_HOLDS_PANELS = re.compile(
+    r"accord[ie]on|faq|spoiler|toggle|collaps|carousel|swiper|slider|(?<![a-z])tab(?:s|[-_]*cont)"
+)
+_ASKS_FOR_MORE = re.compile(r"more|expand|mehr|weiterlesen|plus|suite|más|mais|更多|展开|もっと|続き", re.IGNORECASE)
 _OVERLAY = re.compile(r"modal|popup|dialog|lightbox|cookie|consent|toast|tooltip")
 _ANIMATED = re.compile(
     r"transform|transition|animat|will-change|fade|reveal|appear|motion|\bwow\b|data-(?:aos|w-id|framer)"
 )
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CONTROL = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle], [data-bs-toggle]"
 _SHORTEST_PAGE = 200
 
 
-def remove_hidden(body: Element) -> int:
+def remove_hidden(body: Element, *, rendered: bool) -> int:
     """Returns the number of characters removed."""
     exceptions = _Exceptions(body)
     removed = 0
     gone: set[Element] = set()
     for element in body.select(_CANDIDATES):
-        if element in gone or not (how := _hiding(element)):
+        if element in gone or not (how := _hiding(element, rendered)):
             continue
         size = len("".join(element.text.split()))
         if not size and (how == "faded" or element.tag == "img" or element.find("img") is None):
@@ -44,7 +52,7 @@ def remove_hidden(body: Element) -> int:
         if exceptions.cover(element, how, size):
             continue
         gone.update(element.select(_CANDIDATES))
-        removed += len(" ".join(element.text.split()))
+        removed += len(words_of(element))
         if element.tag in ("td", "th"):
             element.clear()
         else:
@@ -52,14 +60,19 @@ def remove_hidden(body: Element) -> int:
     return removed
 
 
-def _hiding(element: Element) -> str | None:
+def _hiding(element: Element, rendered: bool) -> str | None:
     """How an element is hidden: `closed` and `faded` are what scripts undo, and `concealed` is for good."""
     style = (element.attr("style") or "").lower()
     if style and _MAY_HIDE.search(style) and (how := _hiding_style(element, style)):
-        return how
+        # A browser has marked what is invisible with `display: none`, and left what is about to fade in.
+        return None if rendered and how == "faded" else how
     if element.attr("hidden") is not None or (element.tag == "dialog" and element.attr("open") is None):
         return "closed"
     classes = element.attr("class") or ""
+    if rendered or not classes:
+        return None
+    if element.matches(FOR_SCREEN_READERS):
+        return "closed" if len(words_of(element)) > _LONGEST_SPOKEN_LABEL else None
     if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_AT_SOME_WIDTH.search(classes):
         return None if "display" in style or element.closest("pre, code") else "closed"
     return None
@@ -91,7 +104,7 @@ def _hiding_style(element: Element, style: str) -> str | None:
     placed = rules.get("position") in ("absolute", "fixed", "relative")
     offsets = ("text-indent", "margin-left", "margin-top", *(("left", "top", "right") if placed else ()))
     if any(sizes.get(name, 0) <= -999 for name in offsets) or (placed and sizes.get("left", 0) >= 5000):
-        return "closed"
+        return "concealed"
     if (
         _EMPTY_CLIP.match(rules.get("clip") or rules.get("clip-path", ""))
         or sizes.get("width") == sizes.get("height") == 0
@@ -110,10 +123,6 @@ def _hiding_style(element: Element, style: str) -> str | None:
 def _pixels(value: str) -> float | None:
     length = _LENGTH.fullmatch(value)
     return float(length[1]) * _PIXELS.get(length[2], 1) if length else None
-
-
-def _names(element: Element) -> str:
-    return _WORD_START.sub(" ", f"{element.attr('class') or ''} {element.attr('id') or ''}").lower()
 
 
 class _Exceptions:
@@ -137,10 +146,10 @@ class _Exceptions:
         if (math := element.find("math")) is not None and len("".join(math.text.split())) == size:
             return True
         if how == "concealed":
-            return bool(_OPENABLE.search(_names(element)))
+            return bool(_OPENABLE.search(names_of(element)))
         if self._is_the_page(element, size):
             return True
-        names = _names(element)
+        names = names_of(element)
         if element.tag == "dialog" or element.attr("role") in ("dialog", "alertdialog") or _OVERLAY.search(names):
             return False
         return (how == "faded" and _fades_in(element)) or self._can_be_opened(element, names)
@@ -166,10 +175,16 @@ class _Exceptions:
             return True
         if _OPENABLE.search(names) or ((name := element.attr("id")) and name in self._controlled):
             return True
+        after = neighbour(element.next_siblings)
+        offers_more = isinstance(after, Element) and after.matches(
+            f"{_CONTROL}, a:not([href]), a[href^='#'], a[href^=j]"
+        )
+        if offers_more and after is not None and len(label := words_of(after)) < 30 and _ASKS_FOR_MORE.search(label):
+            return True
         if element.tag in ("span", "input", "img"):
             return False
         parent = element.parent
-        if isinstance(parent, Element) and parent.tag != "body" and _OPENABLE.search(_names(parent)):
+        if isinstance(parent, Element) and parent.tag != "body" and _HOLDS_PANELS.search(names_of(parent)):
             return True
         before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
         if before is None or len(label := before.text.strip()) > 300 or not label:

@@ -1,0 +1,184 @@
+"""Text-level markup: emphasis, struck-out text, superscripts, line breaks, and the labels of controls."""
+
+import re
+import unicodedata
+
+from turbohtml import Element, Node, Text
+
+from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, names_of, neighbour, words_of
+from markfetch_extractors.html.footnotes import REFERENCE
+from markfetch_extractors.html.visibility import FOR_SCREEN_READERS
+
+_CONTROLS = (
+    f'button, input, progress, meter, rt, [role="button"], [class*="material-"], .mw-editsection, {FOR_SCREEN_READERS}'
+)
+_COPY = re.compile(
+    r"(?:copy|copied|复制|kopieren|copier|copiar|コピー)(?: code| to clipboard| link|代码)?\W*(?:copied\W*)?", re.I
+)
+_ICON_FONT = re.compile(r"material-(?:icons|symbols)")
+_MAY_BE_STRUCK = '[style*="line-through"], [class*="through"], [class*="strike"], [class*="price" i], [data-a-strike]'
+_STRUCK = re.compile(
+    r"(?<![:\w-])line-through|strike-?(?:through|d|out)?(?![a-z])|decoration-line-through"
+    r"|(?<![a-z])(?:old|was)[-_]+price|price[-_]+(?:old|was)(?![a-z])"
+)
+_KINDS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
+_READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|ème|[®™©℠*†‡°+,\s]*|TM|\[.*\]|[$€£¥]")
+_SIDE_BY_SIDE = "span, a, button, label, time, small, del, ins, bdi, data"
+
+
+def remove_controls(root: Element) -> None:
+    for element in root.select(_CONTROLS):
+        text = words_of(element)
+        if element.tag == "rt":
+            element.text = f"({text})" if text else ""
+        elif element.tag == "input":
+            if element.attr("type") != "checkbox" or element.closest("li") is None or element.closest("form, label"):
+                discard(element)
+        elif element.matches(FOR_SCREEN_READERS):
+            _settle_spoken_text(element, text)
+        elif _ICON_FONT.search(element.attr("class") or ""):
+            if " " not in text and element.closest("td") is None:
+                discard(element)
+        elif element.has_class("mw-editsection") or _COPY.fullmatch(text):
+            discard(element)
+    for pre in root.select("pre"):
+        _remove_code_header(pre)
+
+
+def _settle_spoken_text(element: Element, text: str) -> None:
+    """Text for screen readers stays where it may be the only clear form, as with "Sale price" or "$19.99"."""
+    holder = element.closest(f"a, button, {HEADINGS}")
+    has_figure = any(char.isdigit() for char in text)
+    if (
+        holder is not None
+        and holder != element
+        and not has_figure
+        and (holder.tag == "button" or words_of(holder) != text)
+    ):
+        discard(element)
+        return
+    for twin in (neighbour(element.next_siblings), neighbour(element.previous_siblings)):
+        if isinstance(twin, Element) and twin.attr("aria-hidden") == "true" and text:
+            shown, spoken = ("".join(filter(str.isalnum, each)) for each in (twin.text, text))
+            if shown and shown in spoken:
+                discard(twin)
+    element.insert(0, Text(" "))
+    element.append(Text(" "))
+
+
+def _remove_code_header(pre: Element) -> None:
+    """The bar above a code block repeats its language and offers to copy it."""
+    # The writer would otherwise take a language such as `none` from here.
+    pre.attrs.pop("class", None)
+    code = pre.find("code")
+    language = (code.attr("class") or "").removeprefix("language-") if code is not None else ""
+    node: Node = pre
+    for _ in range(3):
+        beside = [each for each in (neighbour(node.previous_siblings), neighbour(node.next_siblings)) if each]
+        for bar in beside:
+            if isinstance(bar, Element) and bar.tag in ("div", "span", "a") and 0 < len(text := words_of(bar)) < 40:
+                rest = text.lower().removeprefix(language).strip()
+                if (not rest or _COPY.fullmatch(rest)) and bar.find("pre") is None:
+                    discard(bar)
+        if beside or node.parent is None:
+            return
+        node = node.parent
+
+
+def normalise(root: Element) -> None:
+    for element in root.select(_MAY_BE_STRUCK):
+        struck = (
+            _STRUCK.search(f"{names_of(element)} {element.attr('style') or ''}")
+            or element.attr("data-a-strike") == "true"
+        )
+        if struck and len(element.text.strip()) < 200 and element.select_one("s, del, strike, li, td, pre") is None:
+            element.wrap_children(Element("del"))
+    for element in root.select("sup, sub"):
+        plain = element.tag == "sup" and _READS_ON_THE_LINE.fullmatch(words_of(element))
+        if plain or not element.text.strip() or element.select_one(f"{BLOCKS}, br") or element.find(REFERENCE):
+            element.tag = "span"
+    _break_paragraphs(root)
+    _separate(root)
+    _tidy_emphasis(root)
+
+
+def _break_paragraphs(root: Element) -> None:
+    for line_break in root.select("br"):
+        parent = line_break.parent
+        if not isinstance(parent, Element) or parent.closest(f"td, th, a, code, {HEADINGS}") is not None:
+            continue
+        before = neighbour(line_break.previous_siblings)
+        if isinstance(before, Element) and before.tag == "br":
+            before.extract()
+            line_break.tag = "p"
+        elif before.matches(BLOCKS) if isinstance(before, Element) else before is None and parent.matches(BLOCKS):
+            line_break.extract()
+
+
+def _separate(root: Element) -> None:
+    """Style sheets set elements apart that the markup runs together, such as a price and its label."""
+    for element in root.select(f":is({_SIDE_BY_SIDE}) + :is({_SIDE_BY_SIDE})"):
+        before = element.previous_sibling
+        if not isinstance(before, Element) or not (left := before.text) or not (right := element.text):
+            continue
+        end, start = left[-1], right[0]
+        if end.isspace() or not (start.isalnum() or start in "$€£¥") or start >= "\u2e80" or len(left) == 1:
+            continue
+        controls = element.tag != "span" and element.tag == before.tag != "a"
+        new_word = start.isupper() and not end.isupper() and end not in "([“‘\"'/-_."
+        styled = element.attr("class") or before.attr("class")
+        new_number = not start.isalpha() and (end.isalpha() or (end.isdigit() and not start.isdigit()))
+        after_number = end.isdigit() and start.isalpha() and len(right) > 3
+        two_links = element.tag == before.tag == "a" and element.attr("href") != before.attr("href")
+        if (controls or two_links or (styled and (new_word or new_number or after_number))) and not element.closest(
+            "code"
+        ):
+            element.insert_before(Text(" "))
+
+
+def _tidy_emphasis(root: Element) -> None:
+    """Markdown has no way to write emphasis that is doubled, or that touches other emphasis; the writer would use HTML."""
+    marked = root.select("b, strong, i, em, s, del, strike, code, tt, kbd, samp")
+    if not marked:
+        return
+    root.strip_tags("span:not([id])")
+    kept = []
+    for element in marked:
+        kind = element.tag = _KINDS.get(element.tag, element.tag)
+        parent = element.parent
+        if not isinstance(parent, Element) or parent.tag == "pre":
+            continue
+        before = element.previous_sibling
+        if parent.closest(f"{kind}, code") is not None or (kind != "code" and not _is_emphasis(element)):
+            element.tag = "span"
+        elif isinstance(before, Element) and before.tag == kind and not element.attr("id"):
+            before.extend(element.children)
+            element.extract()
+        elif kind != "code":
+            kept.append(element)
+    for element in kept:
+        _move_punctuation_out(element)
+
+
+def _is_emphasis(element: Element) -> bool:
+    if element.tag == "strong" and re.search(r"font-weight:\s*(?:normal|400)", element.attr("style") or ""):
+        return False
+    return element.tag == "del" or any(char.isalnum() for char in element.text)
+
+
+def _move_punctuation_out(element: Element) -> None:
+    """`**Note:**text` is not bold in Markdown, and `**Note**:text` is."""
+    if not element.children:
+        return
+    last, after = element.children[-1], element.next_sibling
+    if isinstance(last, Text) and isinstance(after, Text) and after.data[:1].isalnum():
+        cut = len(last.data) - _punctuation_run(last.data[::-1])
+        last.data, after.data = last.data[:cut], last.data[cut:] + after.data
+    first, before = element.children[0], element.previous_sibling
+    if isinstance(first, Text) and isinstance(before, Text) and before.data[-1:].isalnum():
+        cut = _punctuation_run(first.data)
+        before.data, first.data = before.data + first.data[:cut], first.data[cut:]
+
+
+def _punctuation_run(text: str) -> int:
+    return next((count for count, char in enumerate(text) if unicodedata.category(char)[0] not in "PS"), len(text))
