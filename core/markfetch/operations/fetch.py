@@ -1,43 +1,128 @@
 """`web_fetch`: one page as Markdown."""
 
+import asyncio
+
 from pydantic import Field
 
+from markfetch.document import Document
 from markfetch.exchange import Request
+from markfetch.host import Host
 from markfetch.operations.base import Call, Headers, Operation, Parameters
+from markfetch.reading.budget import UNLIMITED
+from markfetch.reading.history import History
+from markfetch.reading.text import Shelf
+from markfetch.reading.views import DEFAULT_BUDGET, Selection, View, Viewer
 from markfetch.reply import Reply
+from markfetch.state.memo import CacheUse
+
+MAX_QUERY = 1000
 
 
-class PageOptions(Parameters):
-    """How a page is got and extracted."""
+class Options(Parameters):
+    """The options of a tool that downloads. Those named like a field of Request go into it."""
 
-    extract_main: bool | None = Field(None, description="Default true. False keeps menus and footers too.")
-    selector: str | None = Field(None, description="CSS selector: convert only these elements.")
-    engine: str | None = Field(None, description="Extractor: native, trafilatura, readability or markdownify.")
-    prefer_markdown: bool | None = Field(None, description="False ignores a site's own Markdown version.")
-    force_render: bool | None = Field(None, description="Use a browser. It starts by itself when a page needs one.")
-    wait_for: str | None = Field(None, description="CSS selector for the browser to wait for.")
-    scroll: bool | None = Field(None, description="Scroll in the browser, to load lazy content.")
-    timeout: float | None = Field(None, ge=1, le=120, description="Seconds.")
-    headers: Headers = Field({}, description="Each as `Name: value`. Skips the cache.")
-    respect_robots: bool | None = Field(None, description="Default true. False only if you are authorised.")
+    respect_robots: bool | None = Field(None, description="Default true. False only if authorised.")
 
     def request(self, url: str, call: Call) -> Request:
-        options = {name: getattr(self, name) for name in PageOptions.model_fields}
+        options = {name: value for name, value in self if name in Request.__dataclass_fields__ and name != "url"}
         return Request(url, fresh=call.fresh, deadline=call.deadline, **options)
 
 
-class FetchParameters(PageOptions):
-    url: str = Field(description="Address of a page or document.")
-    start_index: int = Field(0, ge=0, description="Where to start: `nextIndex` from the last reply.")
-    max_chars: int | None = Field(None, ge=500, le=200_000, description="Size of the reply.")
+class ContentOptions(Options):
+    extract_main: bool | None = Field(None, description="Default true. False keeps menus and footers.")
+    headers: Headers = Field({}, description="Each as `Name: value`. Skips the cache.")
+
+
+class BatchOptions(ContentOptions):
+    engine: str | None = Field(None, description="native, trafilatura, readability or markdownify.")
+    force_render: bool | None = Field(None, description="Use a browser. Automatic when needed.")
+    wait_for: str | None = Field(None, description="CSS selector for the browser to await.")
+    timeout: float | None = Field(None, ge=1, le=120, description="Seconds.")
+
+
+class PageOptions(BatchOptions):
+    """How a page is got and extracted."""
+
+    selector: str | None = Field(None, description="CSS selector: only these elements.")
+    prefer_markdown: bool | None = Field(None, description="False ignores the site's own Markdown.")
+    scroll: bool | None = Field(None, description="Scroll a browser to load lazy content.")
+
+
+class ViewOptions(Parameters):
+    """Which part of it is shown."""
+
+    query: str | None = Field(None, max_length=MAX_QUERY, description="Return only the passages that answer this.")
+    section: str | None = Field(None, max_length=MAX_QUERY, description="A heading's text or handle, such as s3.")
+    outline: bool | None = Field(None, description="List the headings only.")
+    start_index: int = Field(0, ge=0, description="`nextIndex` from the last reply.")
+    max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size. Omit to outline long pages.")
+
+    def selection(self, host: Host, url: str, *, condense: bool = False) -> Selection:
+        """With `condense`, a reply has a budget even if the caller gave none."""
+        query = (self.query or "").strip() or None
+        budget = self.max_chars or (DEFAULT_BUDGET if condense or query else None)
+        return Selection(
+            section=(self.section or "").strip() or None,
+            fragment=fragment_of(url),
+            query=query,
+            outline=bool(self.outline),
+            start=self.start_index,
+            budget=capped(host, budget) if budget else UNLIMITED,
+            condense=condense and not self.max_chars and capped(host, DEFAULT_BUDGET) == DEFAULT_BUDGET,
+        )
+
+
+class ReadOptions(PageOptions, ViewOptions):
+    pass
+
+
+class Url(Parameters):
+    url: str = Field(description="The address.")
+
+
+class FetchParameters(ReadOptions, Url):
+    pass
+
+
+def capped(host: Host, budget: int) -> int:
+    return min(budget, host.settings.extract.max_content_chars)
+
+
+def fragment_of(url: str) -> str:
+    return url.partition("#")[2].strip().rstrip("\"'>")
+
+
+def shelf_of(host: Host) -> Shelf:
+    return host.resource("shelf", Shelf)
+
+
+async def load(call: Call, url: str, options: Options) -> tuple[Document, CacheUse]:
+    """The whole page, which also becomes the snapshot that `web_diff` compares with."""
+    request = options.request(url, call)
+    document, cache = await call.host.document(request)
+    if call.host.settings.snapshots.enabled:
+        History.of(call.host).record(call.caller, request, document, cached=cache == "hit")
+    return document, cache
+
+
+async def view_of(call: Call, document: Document, url: str, options: ViewOptions, *, condense: bool = False) -> View:
+    selection = options.selection(call.host, url, condense=condense)
+    viewer = Viewer(document, selection, shelf_of(call.host).text_of)
+    # A thread costs more than viewing a short page does.
+    is_quick = not selection.query and len(document.markdown) <= DEFAULT_BUDGET
+    return viewer.view() if is_quick or selection == Selection() else await asyncio.to_thread(viewer.view)
 
 
 async def _run(call: Call, parameters: FetchParameters) -> Reply:
-    document, _ = await call.host.document(parameters.request(parameters.url, call))
-    end = parameters.start_index + (parameters.max_chars or 12_000)
-    total = len(document.markdown)
-    paging = {"total_chars": total, "nextIndex": end if end < total else None}
-    return Reply(document.fields() | paging, document.markdown[parameters.start_index : end])
+    document, _ = await load(call, parameters.url, parameters)
+    return (await view_of(call, document, parameters.url, parameters, condense=True)).reply()
 
 
-FETCH = Operation("web_fetch", "Fetch a URL as clean Markdown.", FetchParameters, _run)
+FETCH = Operation(
+    "web_fetch",
+    "Read a web page, PDF or Office file as verbatim Markdown. Cheapest: pass `query` for just the passages that "
+    "answer it. A page over 12,000 characters gives its opening and an outline; then pass `section` (or a URL "
+    "#fragment), or `start_index` to read on. Follow-ups are cached.",
+    FetchParameters,
+    _run,
+)

@@ -12,6 +12,9 @@ from markfetch.reading.text import Text
 # A passage that scores less than this share of the best is padding.
 WORTH_SHOWING = 0.4
 MIN_EXCERPT = 60
+TRIMMED = 450
+MIN_TRIMMED = 250
+MAX_TRIMS = 4
 
 
 @dataclass
@@ -56,7 +59,8 @@ def find(
             findings[source].score = score
     relevant = [number for number, covered in enumerate(coverage) if covered >= RELEVANT]
     best = max((findings[number].score for number in relevant), default=0)
-    leads, rest = [], []
+    leads: list[tuple[int, int]] = []
+    rest: list[tuple[int, int]] = []
     for source, number, score, covered in hits:
         finding = findings[source]
         if coverage[source] < RELEVANT:
@@ -69,15 +73,23 @@ def find(
             continue
         finding.matching += 1
         finding.weak = coverage[source] < GOOD
-    for position, (source, number) in enumerate(leads + rest):
+    candidates = leads + rest
+    trims = MAX_TRIMS
+    for position, (source, number) in enumerate(candidates):
         finding = findings[source]
         passage: Passage | None = finding.text.passages[number]
         entry = entry_costs[source] if entry_costs and not finding.chosen else 0
+        room = budget - entry
         if position < len(leads):
             passage = _narrowed(finding.text, passage, query, budget // (len(leads) - position) - entry)
-        if passage and passage.part.end - passage.part.start < budget and entry + cost(passage) <= budget:
+        elif passage and trims and room >= MIN_TRIMMED:
+            # As room runs out, the heart of several passages finds more answers than the whole of one.
+            share = room if position + 1 == len(candidates) else max(room // 2, min(room, TRIMMED))
+            trims -= cost(passage) > share
+            passage = _narrowed(finding.text, passage, query, share)
+        if passage and passage.part.end - passage.part.start < room and cost(passage) <= room:
             finding.chosen.append(passage)
-            budget -= entry + cost(passage)
+            budget = room - cost(passage)
         if budget < MIN_EXCERPT:
             break
     return findings

@@ -9,13 +9,15 @@ import numpy as np
 
 from markfetch.reading.grams import Index, Keys, fold, grams, is_syllabic, plain
 
-SATURATION = 1.2
-LENGTH_WEIGHT = 0.6
+SATURATION = 0.9
+LENGTH_WEIGHT = 0.75
+# A long word has more grams than a short one, but does not mean that much more.
+WORD_LENGTH_DISCOUNT = 0.3
 # The share of a term's grams that a text must hold for the term to count as found: `retry` finds `retries`.
 TERM_FOUND = 0.6
 # The share of the query's weight that found terms must carry, for a text to be relevant and for it to be a good match.
-RELEVANT = 0.08
-GOOD = 0.3
+RELEVANT = 0.15
+GOOD = 0.35
 RERANKED = 40
 
 # They are rare in documents, so their rarity would pass for meaning.
@@ -36,6 +38,12 @@ class Hit(NamedTuple):
     """The share of the query that it holds, from 0 to 1."""
 
 
+class _Term(NamedTuple):
+    keys: Keys
+    is_word: bool
+    """False for a run of an unspaced script. It may straddle two words, so its absence says little."""
+
+
 def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
     """The texts that share something with the query, best first. Scores compare across the indexes."""
     terms = _terms(query)
@@ -45,22 +53,23 @@ def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
     firsts = np.cumsum([0, *sizes])
     lengths = np.concatenate([index.lengths for index in indexes])
     damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(1, lengths.mean()))
-    wanted = np.concatenate(terms)
+    wanted = np.concatenate([term.keys for term in terms])
     places = zip(*(index.occurrences(wanted) for index in indexes), strict=True)
     scores, covered, total = np.zeros(count), np.zeros(count), 0.0
-    for term in terms:
+    for term, is_word in terms:
         present, weight = np.zeros(count), 0.0
         for _ in term:
             numbers = np.concatenate([each + first for each, first in zip(next(places), firsts, strict=False)])
             times = np.bincount(numbers, minlength=count)
             holders = np.count_nonzero(times)
             rarity = math.log(1 + (count - holders + 0.5) / (holders + 0.5))
-            scores += rarity * times / (times + damping)
+            scores += rarity / len(term) ** WORD_LENGTH_DISCOUNT * times / (times + damping)
             present += times > 0
             # In a short text every word is common, and one that is absent would outweigh them all.
             weight += math.log((count + 20) / (holders + 0.5))
-        covered += weight * (present >= TERM_FOUND * len(term))
-        total += weight
+        found = present >= TERM_FOUND * len(term)
+        covered += weight * found
+        total += weight if is_word or found.any() else weight / 3
     _favour_exact(scores, [text for index in indexes for text in index.texts], query)
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     sources = firsts.searchsorted(order, "right") - 1
@@ -68,7 +77,7 @@ def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
     return list(map(Hit._make, zip(*(column.tolist() for column in columns), strict=True)))
 
 
-def _terms(query: str) -> list[Keys]:
+def _terms(query: str) -> list[_Term]:
     """The query's grams, grouped by word. Where a script does not mark its words, short runs stand in for them."""
     words = list(dict.fromkeys(plain(query).split()))
     terms = []
@@ -78,11 +87,11 @@ def _terms(query: str) -> list[Keys]:
         if (syllabic := is_syllabic(codes)).any():
             # A run of Latin letters among the syllables is a word; each syllable goes with the pair that it starts.
             groups = np.cumsum(syllabic | np.roll(syllabic, 1) & ~syllabic)[places]
-            terms += [keys[groups == group] for group in np.unique(groups)]
+            terms += [_Term(keys[groups == group], False) for group in np.unique(groups)]
         elif _UNSPACED.search(word):
-            terms += np.array_split(keys, max(1, len(keys) // 3))
+            terms += [_Term(run, False) for run in np.array_split(keys, max(1, len(keys) // 3))]
         else:
-            terms.append(keys)
+            terms.append(_Term(keys, True))
     return terms
 
 

@@ -15,7 +15,8 @@ _LINE = re.compile(
 )
 _TABLE_ROWS = re.compile(r"(?:(?!#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|.*+\n?)*+")
 _LIST_MARKER = re.compile(r"[^\s>]")
-_LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\((?:[^()]|\([^()]*+\))*+\)")
+LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
+_MARKUP = re.compile(r"[\[\\*`¶\u200b#]")
 _DECORATION = re.compile(r"\\([!-/:-@\[-`{-~])|[*`¶\u200b]|\s\{ ?#[^{}]*\}$|\s#+$")
 MAX_TITLE = 120
 
@@ -25,7 +26,7 @@ class Span(NamedTuple):
     end: int
 
 
-@dataclass
+@dataclass(eq=False)
 class Heading:
     number: int
     level: int
@@ -36,6 +37,7 @@ class Heading:
     end: int
     """Where its section ends, subsections included."""
     parent: "Heading | None"
+    depth: int
 
     @property
     def handle(self) -> str:
@@ -47,7 +49,11 @@ class Heading:
 
     @cached_property
     def text(self) -> str:
-        return " ".join(_DECORATION.sub(lambda found: found[1] or "", _LINK.sub(r"\1", self.source[:2000])).split())
+        return heading_text(self.source)
+
+    @cached_property
+    def folded(self) -> str:
+        return self.text.casefold()
 
     @property
     def title(self) -> str:
@@ -69,6 +75,14 @@ class Block(NamedTuple):
     end: int
     opening: str
     closing: str
+
+
+def heading_text(source: str) -> str:
+    """Without its links' addresses, emphasis, escapes and permalink sign."""
+    text = source[:1000]
+    if _MARKUP.search(text):
+        text = _DECORATION.sub(lambda found: found[1] or "", LINK.sub(r"\1", text))
+    return " ".join(text.split())
 
 
 def shortened(text: str, limit: int) -> str:
@@ -137,7 +151,11 @@ class Structure:
             last = rows.end() if rows else end
             self.blocks.append(Block(above, end, last, last, text[above:end], ""))
             return last
-        if not first.strip() or first.startswith(("- ", "* ", ">", "|", " ")) or text[max(0, above - 2) : above].strip():
+        if (
+            not first.strip()
+            or first.startswith(("- ", "* ", ">", "|", " "))
+            or text[max(0, above - 2) : above].strip()
+        ):
             return None
         self._add_heading(1 if line["underline"][0] == "=" else 2, first.strip(), above, end)
         return end
@@ -150,7 +168,8 @@ class Structure:
         parent = self.headings[-1] if self.headings else None
         while parent and parent.level >= level:
             parent.end, parent = start, parent.parent
-        self.headings.append(Heading(len(self.headings) + 1, level, source, start, body, len(self.text), parent))
+        number, depth = len(self.headings) + 1, parent.depth + 1 if parent else 0
+        self.headings.append(Heading(number, level, source, start, body, len(self.text), parent, depth))
 
 
 def _closes(opened: re.Match[str], line: re.Match[str]) -> bool:

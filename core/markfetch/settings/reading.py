@@ -17,4 +17,5 @@ class SnapshotsSettings(Section):
 
 
 class CrawlSettings(Section):
-    pass
+    timeout: float = Field(40, gt=0)
+    max_urls: int = Field(20_000, ge=1)

@@ -84,7 +84,9 @@ class SqliteSnapshots:
                 damaged = type(error) in (sqlite3.DatabaseError, zlib.error)
                 raise UnavailableError(
                     f"The snapshots in {self._path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-                    "Delete the file to start again." if damaged else "Set SNAPSHOT_DIR to a writable folder with room.",
+                    "Delete the file to start again."
+                    if damaged
+                    else "Set SNAPSHOT_DIR to a writable folder with room.",
                 ) from None
 
         return await asyncio.wrap_future(self._thread.submit(guarded))

@@ -1,0 +1,1 @@
+"""Finding a site's pages: its own lists, then its links."""

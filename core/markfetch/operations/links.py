@@ -1,0 +1,85 @@
+"""`web_fetch_links`: where a page leads."""
+
+import asyncio
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from markfetch.exchange import Request, Response
+from markfetch.host import Host
+from markfetch.operations.base import Call, Operation, Parameters
+from markfetch.operations.fetch import Options, Url, capped
+from markfetch.reading.budget import paged
+from markfetch.reading.links import Link, in_html, in_markdown
+from markfetch.reading.views import DEFAULT_BUDGET
+from markfetch.reply import Reply
+
+
+class Paging(Parameters):
+    start_index: int = Field(0, ge=0, description="`nextIndex` from the last reply.")
+    max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size.")
+
+    def budget(self, host: Host) -> int:
+        return capped(host, self.max_chars or DEFAULT_BUDGET)
+
+
+class LinkOptions(Options):
+    filter_external: bool = Field(False, description="Only links to other hosts.")
+    filter_internal: bool = Field(False, description="Only links on this host.")
+
+    @model_validator(mode="after")
+    def _one_filter(self) -> Self:
+        if self.filter_external and self.filter_internal:
+            raise ValueError("filter_external and filter_internal exclude each other; set neither for all links")
+        return self
+
+
+class LinksParameters(Paging, LinkOptions, Url):
+    pass
+
+
+def links_in(host: Host, response: Response) -> tuple[str, list[Link]]:
+    """The title and links of a page or document. It blocks."""
+    if response.is_html:
+        return in_html(response)
+    document = host.convert(response, Request(response.url))
+    return document.title or "", in_markdown(document.markdown, response.url)
+
+
+async def find_links(call: Call, url: str, options: LinkOptions) -> tuple[dict[str, object], list[Link]]:
+    """The frontmatter, and the links that pass the filter."""
+    response, _ = await call.host.response(options.request(url, call))
+    title, links = await asyncio.to_thread(links_in, call.host, response)
+    internal = sum(link.internal for link in links)
+    fields: dict[str, object] = {
+        "title": title,
+        "url": response.url,
+        "internal": internal,
+        "external": len(links) - internal,
+    }
+    fields |= {"rendered": response.rendered or None, "note": " ".join(response.notes)}
+    if options.filter_external or options.filter_internal:
+        links = [link for link in links if link.internal == options.filter_internal]
+    return fields, links
+
+
+def as_markdown(links: list[Link]) -> str:
+    groups = {
+        name: "".join(f"- {link}\n" for link in links if link.internal == internal)
+        for name, internal in (("Internal", True), ("External", False))
+    }
+    return "\n".join(f"## {name}\n\n{lines}" for name, lines in groups.items() if lines) or "No links were found.\n"
+
+
+async def _run(call: Call, parameters: LinksParameters) -> Reply:
+    fields, links = await find_links(call, parameters.url, parameters)
+    budget = parameters.budget(call.host)
+    return await asyncio.to_thread(lambda: paged(fields, as_markdown(links), parameters.start_index, budget))
+
+
+LINKS = Operation(
+    "web_fetch_links",
+    "List a page's links once each, as internal or external.",
+    LinksParameters,
+    _run,
+)
