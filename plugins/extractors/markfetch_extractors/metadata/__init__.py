@@ -53,7 +53,7 @@ def read(page: "Page") -> Metadata:
     site_name, language = site.site_name(declared), site.language(declared)
     title = find_title(declared, site_name)
     site_name = site_name or title.site
-    masthead = Masthead(title.heading)
+    masthead = Masthead(title)
     published = DateFinder(declared, masthead, language).published()
     author = AuthorFinder(declared, masthead, site_name, dated=published is not None).author()
     return Metadata(
@@ -64,5 +64,5 @@ def read(page: "Page") -> Metadata:
         schema_type=declared.schema_type or None,
         canonical_url=site.canonical_url(declared) or None,
         language=language or None,
-        offer=find_offer(declared),
+        offer=find_offer(declared, title),
     )

@@ -51,10 +51,12 @@ _FORMS = re.compile(
         (?:(?:del?|năm)\s)? (?P<y3>\d{{4}})
     | \b(?P<m4>{_NAME}) \.?[-\s]? (?P<d4>\d\d?) (?:\s?(?:st|nd|rd|th))? (?:\s?[,.]\s?|[-\s]) (?P<y4>\d{{4}})
     | (?P<y5>\d{{4}}) \.?[-\s] (?P<m5>{_NAME}) \.?[-\s] (?P<d5>\d\d?)
+    | (?P<era>令和|平成|民國) \s?(?P<y6>\d{{1,3}})\s?年\s? (?P<m6>\d\d?)\s?月\s? (?P<d6>\d\d?)
     )(?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MAY_HOLD_DATE = re.compile(r"\d\d(?:\d\d|[-/.]\d)|\d[-/.]\d\d")
+_MAY_HOLD_DATE = re.compile(r"\d\d(?:\d\d|[-/.]\d)|\d[-/.]\d\d|\d\s?年")
+_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}\S*)?")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _CLOCK_IN_DATE = re.compile(r"\d\d:\d\d:\d\d (?:[A-Z]{3,4} )?(?=\d{4}$)")
@@ -97,10 +99,12 @@ def checked(year: int | str, month: int | str, day: int | str) -> date | None:
 def _read(form: re.Match[str], day_first: bool | None) -> date | None:
     if form["y1"]:
         return checked(form["y1"], form["m1"], form["d1"])
+    if form["era"]:
+        return checked(_ERAS[form["era"]] + int(form["y6"]), form["m6"], form["d6"])
     if form["y2"]:
         first, second, year = int(form["first"]), int(form["second"]), int(form["y2"])
         if year < 100:
-            if form["mark"] != "/" and len(form[0]) != len("31.12.24"):  # more likely a version number
+            if form["mark"] != "/" and len(form["second"]) < 2:  # more likely a version number
                 return None
             year += 1900 if year >= 90 else 2000
         if first > 12 or second > 12 or first == second:
@@ -116,8 +120,15 @@ def _read(form: re.Match[str], day_first: bool | None) -> date | None:
     return checked(form[f"y{number}"], month, form[f"d{number}"]) if month else None
 
 
-def is_day_first(language: str) -> bool | None:
-    """Whether writers of this language put the day before the month. None where both orders are common."""
-    if language in ("en-US", "en-PH", "es-US"):
-        return False
-    return None if language in ("", "en", "en-CA") or language[:2] in ("zh", "ja", "ko") else True
+def is_month(word: str) -> bool:
+    return _plain(word) in _MONTHS
+
+
+def is_day_first(language: str, host: str) -> bool | None:
+    """Whether a page puts the day before the month. None where both orders are likely."""
+    commonwealth = host.endswith((".uk", ".ie", ".au", ".nz", ".in", ".za"))
+    if language in ("en-US", "en-PH", "es-US"):  # en-US is also the default of most site builders
+        return None if commonwealth else False
+    if language in ("", "en", "en-CA"):
+        return commonwealth or None
+    return None if language[:2] in ("zh", "ja", "ko") else True

@@ -4,22 +4,26 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
-from markfetch_extractors.metadata.json_ld import Object, listed, types
+from markfetch_extractors.metadata.json_ld import Object, listed, term, types
 from markfetch_extractors.metadata.text import declared_line, line
 
 if TYPE_CHECKING:
     from markfetch_extractors.html.page import Page
 
 _MAX_ITEMS = 500
-_WRITING = re.compile(r"\w*(?:Article|Posting|BlogPost)|Report|Recipe|Question|Review|Thesis|PodcastEpisode")
+_MAX_TAGS = 2000
+_TEXTS = r"\w*(?:Article|Posting|BlogPost)|Report|Recipe|Question|Thesis|PodcastEpisode"
+_WRITING = re.compile(rf"{_TEXTS}|Review")
 _PRODUCT = re.compile(r"(?:Individual)?Product(?:Group|Model)?|Vehicle|Car")
 _WORK = re.compile(
     r"\w*(?:Event|Application)|Book|Course|Dataset|HowTo|Movie|TV\w+|Music\w+|VideoGame|Service|CreativeWork"
 )
 _PAGE = re.compile(r"\w*Page")
+_DESCRIBES_PAGE = re.compile(rf"{_TEXTS}|\w*Page|HowTo|CreativeWork|Blog")
 _RANKS = (_WRITING, _PRODUCT, _WORK, _PAGE, re.compile(r"VideoObject|ItemList|Blog"))
 _SIDE_NOTES = {"Review": 2.5, "FAQPage": 3.5}
 """Types that sites add beside the page's real subject, and their lower rank."""
@@ -28,8 +32,14 @@ _SIDE_NOTES = {"Review": 2.5, "FAQPage": 3.5}
 class Declared:
     def __init__(self, page: "Page") -> None:
         self.page = page
+        try:
+            address = urlsplit(page.url[:2000])
+        except ValueError:
+            address = urlsplit("")
+        self.host, self.path = address.hostname or "", unquote(address.path)
+        self._is_front_page = bool(self.host) and self.path in ("", "/") and not address.query
         self._meta: dict[str, list[str]] = {}
-        for tag in page.tree.find_all("meta", limit=_MAX_ITEMS):
+        for tag in page.tree.find_all("meta")[:_MAX_TAGS]:
             name = tag.attr("property") or tag.attr("name") or tag.attr("http-equiv")
             if name and (content := tag.attr("content")):
                 self._meta.setdefault(name.lower(), []).append(content)
@@ -38,6 +48,10 @@ class Declared:
             identity: item for item in self.objects if isinstance(identity := item.get("@id"), str) and len(item) > 2
         }
         ranked = [(rank, kind, item) for item in self.objects for kind in types(item) if (rank := _rank(kind)) < 9]
+        self.products = [item for _, kind, item in ranked if _PRODUCT.fullmatch(kind)] or [
+            item for _, kind, item in ranked if _WORK.fullmatch(kind)
+        ]
+        """The things that may have a price."""
         self._subjects = [(kind, item) for _, kind, item in sorted(_without_listed(ranked), key=lambda row: row[0])]
 
     def meta(self, *names: str) -> Iterator[str]:
@@ -58,7 +72,7 @@ class Declared:
         """A book's author or a video's date is not the page's, and neither is a customer review's."""
         if kind == "Review":
             return kind == self._subjects[0][0]
-        return bool(_WRITING.fullmatch(kind) or _PAGE.fullmatch(kind) or kind in ("HowTo", "CreativeWork"))
+        return bool(_DESCRIBES_PAGE.fullmatch(kind))
 
     def resolve(self, value: object) -> list[Object]:
         """A property's values as objects: references are followed, and plain text becomes a name."""
@@ -75,9 +89,16 @@ class Declared:
     def names(self, value: object) -> list[str]:
         return [name for item in self.resolve(value) if (name := name_of(item))]
 
+    def microdata(self, name: str) -> Iterator[Element]:
+        """The elements that give a property of the page itself, and not of a comment or a listed thing."""
+        for element in self._properties.get(name, ())[:3]:
+            scope = element.parent.closest("[itemtype]") if element.parent else None
+            kind = term(scope.attr("itemtype") or "") if scope else "WebPage"
+            if _DESCRIBES_PAGE.fullmatch(kind):
+                yield element
+
     @cached_property
-    def microdata(self) -> dict[str, list[Element]]:
-        """Elements by `itemprop` name, in document order."""
+    def _properties(self) -> dict[str, list[Element]]:
         found: dict[str, list[Element]] = {}
         for element in self.page.tree.select("[itemprop]")[:_MAX_ITEMS]:
             for name in (element.attr("itemprop") or "").lower().split()[:5]:
@@ -95,17 +116,18 @@ class Declared:
         candidates = [kind for kind, _ in self._subjects] + [kind for _, kind, _ in _without_listed(ranked)]
         return min(candidates, key=_rank, default="")
 
-    @cached_property
-    def products(self) -> list[Object]:
-        """The objects for the one thing that this page offers."""
-        return [item for kind, item in self._subjects if _PRODUCT.fullmatch(kind) or _WORK.fullmatch(kind)]
-
     @property
     def is_writing(self) -> bool:
         """Whether the page calls itself an article, post or the like."""
         return bool(_WRITING.fullmatch(self.schema_type))
 
-    @property
+    @cached_property
+    def is_catalogue(self) -> bool:
+        """Whether the names and dates that the page shows belong to the things on it."""
+        listing = self.schema_type in ("CollectionPage", "SearchResultsPage")
+        return listing or self.is_product or (self._is_front_page and not self.is_writing)
+
+    @cached_property
     def is_product(self) -> bool:
         return bool(_PRODUCT.fullmatch(self.schema_type)) or "product" in self.first("og:type").lower()
 
@@ -118,7 +140,8 @@ def name_of(item: Object) -> str:
 def text_of(value: object) -> str:
     """The first text in a JSON-LD value."""
     for entry in listed(value):
-        if text := declared_line(entry.get("@value") if isinstance(entry, dict) else entry):
+        entry = entry.get("@value") if isinstance(entry, dict) else entry
+        if text := declared_line(str(entry) if type(entry) in (int, float) else entry):
             return text
     return ""
 
@@ -143,5 +166,5 @@ def _without_listed(ranked: list[tuple[float, str, Object]]) -> list[tuple[float
     """Many differently named objects of one type are a listing's entries, not the page's subject."""
     names: dict[str, set[str]] = {}
     for _, kind, item in ranked:
-        names.setdefault(kind, set()).add(str(text_of(item.get("headline") or item.get("name"))))
+        names.setdefault(kind, set()).add(text_of(item.get("headline") or item.get("name")))
     return [row for row in ranked if len(names[row[1]]) <= 3]

@@ -67,9 +67,9 @@ def listed(value: object) -> list[Any]:
 
 def types(item: Object) -> list[str]:
     """The object's types, without the vocabulary's address."""
-    return [term(kind) for kind in listed(item.get("@type")) if isinstance(kind, str)]
+    return [term(kind) for kind in listed(item.get("@type"))[:5] if isinstance(kind, str)]
 
 
 def term(address: str) -> str:
     """`InStock` from `https://schema.org/InStock` or `schema:InStock`."""
-    return address.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2]
+    return address[:200].strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2]

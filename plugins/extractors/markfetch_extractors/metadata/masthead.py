@@ -1,21 +1,25 @@
 """The short texts around the page's heading, where bylines and dates stand."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.metadata.text import line
+from markfetch_extractors.metadata.text import key, line, words
+from markfetch_extractors.metadata.title import Title
 
-_PARAGRAPH = 160
-_NODES_AFTER, _TEXTS_AFTER, _PARAGRAPHS_AFTER = 400, 40, 3
-_NODES_BEFORE, _TEXTS_BEFORE = 60, 6
-ASIDES = re.compile(
-    r"comment|related|recommend|recent|popular|latest|testimonial|review|caption|credit|sidebar|(?<![a-z])nav", re.I
+PARAGRAPH = "¶"
+"""Stands for a text too long to be a byline."""
+_LONGEST = 160
+_NEAR, _FAR, _BEFORE = 12, 28, 6
+_MAX_PARAGRAPHS = 3
+_ASIDE = re.compile(
+    r"comment|related|recommend|recent|popular|latest|testimonial|review|figcaption|credit|lastpost|last-post"
+    r"|(?<![a-z])nav|\bform\b"
 )
-"""Class names of the parts that speak of other people and other pages."""
 
 
 class Snippet(NamedTuple):
@@ -24,48 +28,63 @@ class Snippet(NamedTuple):
 
 
 class Masthead:
-    def __init__(self, heading: Element | None) -> None:
-        self._heading = heading
+    def __init__(self, title: Title) -> None:
+        self._heading = title.heading
+        self._title = key(title.text)
+        self._following = _snippets(islice(self._heading.following if self._heading else (), 400))
+
+    @cached_property
+    def near(self) -> list[Snippet]:
+        """The first texts after the heading."""
+        return list(islice(self._following, _NEAR))
 
     @cached_property
     def after(self) -> list[Snippet]:
-        """Texts from the heading to the first few paragraphs."""
-        found: list[Snippet] = []
-        paragraphs = 0
-        for node in islice(self._heading.following if self._heading else (), _NODES_AFTER):
-            if type(node) is Text and not (data := node.data).isspace() and (snippet := _snippet(node, data)):
-                if len(snippet.text) >= _PARAGRAPH:
-                    paragraphs += 1
-                    snippet = snippet._replace(text="¶")
-                found.append(snippet)
-                if len(found) == _TEXTS_AFTER or paragraphs == _PARAGRAPHS_AFTER:
-                    break
-        return found
+        """The texts from the heading to the first few paragraphs."""
+        return self.near + list(islice(self._following, _FAR))
 
     @cached_property
     def before(self) -> list[Snippet]:
         """The last texts before the heading, in reading order."""
-        found: list[Snippet] = []
-        for node in islice(self._heading.preceding if self._heading else (), _NODES_BEFORE):
-            if type(node) is Text and not (data := node.data).isspace() and (snippet := _snippet(node, data)):
-                if len(snippet.text) >= _PARAGRAPH or len(found) == _TEXTS_BEFORE:
-                    break
-                found.append(snippet)
-        return found[::-1]
+        return list(islice(_snippets(islice(self._heading.preceding if self._heading else (), 60)), _BEFORE))[::-1]
+
+    @cached_property
+    def _frames(self) -> set[Node]:
+        return set(islice(self._heading.ancestors, 30)) if self._heading else set()
+
+    def _own_boxes(self, element: Element, levels: int) -> Iterator[Element]:
+        """An element and its nearest ancestors, short of those that frame the heading too."""
+        node: Node | None = element
+        for _ in range(levels):
+            if not isinstance(node, Element) or node.tag in ("body", "main") or node in self._frames:
+                return
+            yield node
+            node = node.parent
+
+    def labels(self, element: Element, levels: int) -> str:
+        """The tag and class names of an element and the boxes around it, in lower case."""
+        boxes = self._own_boxes(element, levels)
+        return " ".join(f"{box.tag} {(box.attr('class') or '')[:200]}" for box in boxes if box.tag != "article").lower()
+
+    def is_aside(self, element: Element) -> bool:
+        """Whether an element speaks of something else: a reader's comment, or a teaser for another page."""
+        if _ASIDE.search(self.labels(element, 4)):
+            return True
+        for box in self._own_boxes(element, 5):
+            if (heading := box.select_one("h1, h2, h3, h4")) is not None:
+                text = line(heading.text)
+                linked = heading.find("a") is not None or box.tag == "a" or heading.closest("a") is not None
+                own = self._title in key(text) or key(text) in self._title or heading == element.parent
+                return linked and len(words(text)) > 3 and not own
+        return (link := element.closest("a")) is not None and len(line(link.text)) > 80
 
 
-def _snippet(node: Node, data: str) -> Snippet | None:
-    parent, text = node.parent, line(data, _PARAGRAPH + 10)
-    return Snippet(text, parent) if text and isinstance(parent, Element) else None
-
-
-def labels(element: Element, levels: int) -> str:
-    """The tag and class names of an element and its nearest ancestors, in lower case."""
-    names = []
-    node: Node | None = element
-    for _ in range(levels):
-        if not isinstance(node, Element) or node.tag in ("body", "article", "main"):
-            break
-        names.append(f"{node.tag} {(node.attr('class') or '')[:200]}")
-        node = node.parent
-    return " ".join(names).lower()
+def _snippets(nodes: Iterator[Node]) -> Iterator[Snippet]:
+    paragraphs = 0
+    for node in nodes:
+        if type(node) is Text and not (data := node.data).isspace() and isinstance(parent := node.parent, Element):
+            if len(text := line(data, _LONGEST + 10)) >= _LONGEST:
+                text, paragraphs = PARAGRAPH, paragraphs + 1
+                if paragraphs == _MAX_PARAGRAPHS:
+                    return
+            yield Snippet(text, parent)
