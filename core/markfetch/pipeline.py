@@ -10,9 +10,8 @@ from markfetch.errors import BlockedError, FetchError, InvalidRequestError, Stat
 from markfetch.exchange import Block, Request, Response
 from markfetch.extraction import extract, postprocess
 from markfetch.fetching import fetch, handler_notes
-from markfetch.net.redirects import retry_after
 from markfetch.rendering import render
-from markfetch.shells import is_shell, substance
+from markfetch.shells import is_better, is_blank, is_shell
 
 _REFUSALS = (401, 403, 429)
 # A render with less time than this would only delay the answer.
@@ -103,12 +102,12 @@ class _Load:
         if outcome.document is None:
             return outcome
         fell_back = () if outcome.response.document else handler_notes(self._cascade)
-        notes = (*fell_back, *getattr(outcome.response, "notes", ()), *outcome.document.notes)
+        notes = (*fell_back, *outcome.response.notes, *outcome.document.notes)
         return replace(outcome, document=postprocess(self._cascade, replace(outcome.document, notes=notes)))
 
     async def _past_refusal(self, refused: _Outcome) -> _Outcome:
         assert refused.error is not None
-        wait = retry_after(refused.response) or 0
+        wait = refused.response.retry_after or 0
         if wait > _MAX_WAIT_SECONDS:
             return refused
         try:
@@ -130,10 +129,10 @@ class _Load:
             note = f"This page needs JavaScript, so it may be incomplete. {failure}"
             if shell.error:
                 shell.error.hint = f"{shell.error.hint} {note}".strip()
-            elif isinstance(failure, FetchError) and shell.document and not substance(shell.document):
+            elif isinstance(failure, FetchError) and shell.document and is_blank(shell.document):
                 return replace(shell, error=failure)  # Nothing at all is not a result to keep.
             return replace(shell, response=replace(shell.response, notes=(*shell.response.notes, note)))
-        if shell.document and (not second.document or substance(second.document) < substance(shell.document)):
+        if shell.document and not (second.document and is_better(second.document, shell.document)):
             return shell
         return second
 
@@ -147,6 +146,6 @@ class _Load:
 
 
 def _blocked(response: Response, block: Block) -> BlockedError:
-    wait = retry_after(response)
+    wait = response.retry_after
     hint = f"The site asks for a wait of {wait:.0f} seconds." if wait else "Do not retry. Look for another source."
     return BlockedError(f"A bot wall ({block.reason}) answered in place of the page.", hint, block.reason)

@@ -15,6 +15,7 @@ async def render(cascade: Cascade, request: Request) -> Response:
     host, request = cascade.host, replace(request, url=normalise(request.url))
     if not (plugins := host.plugins.implementing("render")):
         raise _no_browser(cascade)
+    await host.dialer.check(request.url)
     # A second look at the same page takes no second turn, or a batch of script-built pages would cost double.
     again = not host.settings.policy.strict and any(each.plugin == "http" for each in cascade.attempts)
     charged = {site_of(cascade.request.url)} if again and cascade.request else set()

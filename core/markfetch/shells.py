@@ -11,6 +11,7 @@ FURNITURE_CHARS = 1500
 BLANK_WORDS = 3
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")
 _CODE = "script:is(:not([type]), [type=''], [type*=javascript i], [type=module i]), body[onload]"
 _APP_ROOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #swagger-ui, app-root, redoc, "
@@ -69,9 +70,16 @@ def is_shell(response: Response, document: Document | None, min_chars: int, *, h
     )
 
 
-def substance(document: Document) -> int:
-    """For choosing between two results: the number of words, where a mere "Loading…" has none."""
-    return 0 if _is_placeholder(document.markdown) else document.word_count
+def is_blank(document: Document) -> bool:
+    return not document.word_count or _is_placeholder(document.markdown)
+
+
+def is_better(rendered: Document, plain: Document) -> bool:
+    """Scripts can also wreck a page. But a shell's menus may outnumber the content, so whole pages are compared too."""
+    if is_blank(plain) or is_blank(rendered):
+        return is_blank(plain)
+    page_grew = (rendered.page_word_count or 0) > (plain.page_word_count or plain.word_count)
+    return page_grew or rendered.word_count >= count_words(_LINK.sub("", plain.markdown))
 
 
 def _is_placeholder(text: str) -> bool:

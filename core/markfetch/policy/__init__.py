@@ -48,7 +48,7 @@ class Policy:
         if access is not Access.PAGE:
             return
         if respects_robots(self._host.settings, url, request):
-            await check_robots(self._host, url)
+            await check_robots(self._host, url, request.timeout)
         if self._settings.strict and (objections := await self._published_objections(url)):
             raise PolicyError(objections[0], _NO_EXCEPTION)
 

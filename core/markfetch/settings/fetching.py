@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, FilePath, SecretStr, field_validator
@@ -12,6 +13,7 @@ from markfetch.net.headers import checked_headers
 from markfetch.net.urls import normalise
 from markfetch.patterns import check_pattern, has_wildcard
 from markfetch.settings.base import CommaList, Section, SharedSection
+from markfetch.settings.search import CitationStyle
 
 
 class PluginsSettings(Section):
@@ -32,6 +34,11 @@ class NetworkSettings(Section):
     def _parse(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         AllowList(entries)
         return entries
+
+    @field_validator("ca_file", mode="before")
+    @classmethod
+    def _from_home(cls, path: object) -> object:
+        return Path(path).expanduser() if isinstance(path, str | Path) else path
 
 
 class PolicySettings(Section):
@@ -124,6 +131,8 @@ class ExtractSettings(SharedSection):
     max_content_chars: int = Field(200_000, ge=500)
     require_max_chars: bool = False
     raw_content_markdown: bool = True
+    citation_style: CitationStyle = "site_name"
+    include_favicon: bool | None = None
     domain_overrides: dict[str, DomainOverride] = Field(default_factory=dict)
 
     @field_validator("domain_overrides")

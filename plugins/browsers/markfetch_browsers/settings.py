@@ -1,5 +1,7 @@
 """The `browser` section, which the four engines share."""
 
+import shutil
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
@@ -36,6 +38,12 @@ class BrowserSettings(Section):
     scroll_steps: int = Field(0, ge=0)
     solve_cloudflare: bool = False
     fallback_solver: bool = True
+
+    @field_validator("executable_path", mode="before")
+    @classmethod
+    def _as_typed(cls, path: object) -> object:
+        """A command on the PATH will do, and so will `~`."""
+        return shutil.which(path) or Path(path).expanduser() if isinstance(path, str) else path
 
     @field_validator("cdp_url")
     @classmethod
