@@ -1,7 +1,7 @@
 """One page from one ddgs engine.
 
 `DDGS.text` hides each engine's HTTP status, so that a block looks like no results; it has no total deadline, and it
-damages addresses by decoding them twice. So its engines are called directly, each through a client that we can see into.
+damages addresses by decoding them twice. So its engines are called directly, through a client of ours.
 """
 
 import asyncio

@@ -102,7 +102,7 @@ async def search(query: SearchQuery, context: Context[SearxngSettings]) -> Searc
         causes = ", ".join(f"{name} ({reason})" for name, reason in unresponsive.items())
         raise BlockedError(
             f"It found nothing, and these engines failed: {causes}.",
-            "SearXNG rests a failed engine for minutes, so do not retry now: name other `engines`, or fetch a known URL.",
+            "SearXNG rests a failed engine for minutes, so do not retry: name other `engines`, or fetch a known URL.",
             "search",
         )
     if unresponsive:

@@ -1,0 +1,80 @@
+"""Reddit, by whichever way is open: its JSON, a Redlib mirror, or a browser."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from pydantic import Field, SecretStr
+
+from markfetch import Block, Document, Plugin, Request, Response, Section, hookimpl
+from markfetch_sites.handling import BaseUrl, host_of, wants_main_content
+
+if TYPE_CHECKING:
+    from markfetch import Context
+
+_WALL = re.compile(
+    rb"""<input[^>]{0,200}name=["']js_challenge|<h1>whoa there, pardner"""
+    rb"""|>\s*You\S{1,6}ve been blocked by network security"""
+)
+
+
+class RedditSettings(Section):
+    reddit_url: BaseUrl = "https://www.reddit.com"
+    reddit_mirror: BaseUrl | None = None
+    reddit_session: SecretStr | None = None
+    reddit_token_v2: SecretStr | None = None
+    reddit_cookies: SecretStr | None = None
+    reddit_cooldown: float = Field(600, gt=0)
+
+
+PLUGIN = Plugin(
+    priority=5,
+    hosts=("reddit.com", "redd.it"),
+    settings=RedditSettings,
+    section="extract",
+    short_names={
+        "FORAGE_REDDIT_MIRROR": "reddit_mirror",
+        "FORAGE_REDDIT_SESSION": "reddit_session",
+        "FORAGE_REDDIT_TOKEN_V2": "reddit_token_v2",
+        "FORAGE_REDDIT_COOKIES": "reddit_cookies",
+    },
+    timeout=180,
+)
+
+
+@hookimpl
+async def fetch(request: Request, context: Context[RedditSettings]) -> Document | None:
+    from markfetch_sites.reddit.targets import target_of
+    from markfetch_sites.reddit.tiers import Tiers
+
+    target = target_of(request.url)
+    return await Tiers(context, request, target).first() if target else None
+
+
+@hookimpl
+def extract(response: Response, request: Request, context: Context[RedditSettings]) -> Document | None:
+    """For a saved page."""
+    if not _is_reddit(response.url) or not wants_main_content(request) or b"<shreddit-post" not in response.body:
+        return None
+    from markfetch_sites.reddit import shreddit
+    from markfetch_sites.reddit.targets import target_of
+
+    target = target_of(response.url)
+    return shreddit.read(response, target, context) if target else None
+
+
+@hookimpl
+def detect_block(response: Response) -> Block | None:
+    return wall_in(response) if _is_reddit(response.url) else None
+
+
+def wall_in(response: Response) -> Block | None:
+    # A thread may quote a wall's words.
+    if not response.is_html or b"<shreddit-post" in response.body or b'class="commentarea' in response.body:
+        return None
+    return Block("reddit") if _WALL.search(response.body) else None
+
+
+def _is_reddit(url: str) -> bool:
+    return f".{host_of(url)}".endswith(".reddit.com")
