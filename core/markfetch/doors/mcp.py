@@ -1,71 +1,98 @@
 """The MCP door."""
 
 import asyncio
-import logging
-import time
-from typing import Any
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import Any, TextIO
 
+import anyio
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError
+from markfetch.doors.toolbox import Toolbox
 from markfetch.host import Host
-from markfetch.operations.base import Call
-from markfetch.operations.catalogue import OPERATIONS
-from markfetch.operations.schema import input_schema
-from markfetch.reply import Reply
 from markfetch.version import __version__
 
-# Clients commonly give up at 60 seconds. Operations aim for the first figure, and are stopped at the second.
-ANSWER_WITHIN = 52
-STOP_AFTER = 56
-
-log = logging.getLogger(__name__)
+EXIT_WITHIN = 5
 
 
-def build_server(host: Host) -> Server[Any]:
-    operations = {operation.name: operation for operation in OPERATIONS if operation.available(host)}
-
+def build_server(toolbox: Toolbox) -> Server[Any]:
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         tools = [
             types.Tool(
-                name=name,
-                description=operation.description,
-                input_schema=input_schema(operation.parameters),
-                annotations=types.ToolAnnotations(read_only_hint=operation.read_only),
+                name=definition["name"],
+                description=definition["description"],
+                input_schema=definition["parameters"],
+                annotations=types.ToolAnnotations(read_only_hint=toolbox.tools[definition["name"]].operation.read_only),
             )
-            for name, operation in operations.items()
+            for definition in toolbox.definitions()
         ]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments = params.arguments or {}
-        url = arguments["url"] if isinstance(arguments.get("url"), str) else None
-        call = Call(host, time.monotonic() + ANSWER_WITHIN, progress=context.session.report_progress)
+        # Over HTTP, the gate has noted who is asking.
+        offered = context.request.scope.get("markfetch", {}) if context.request else {}
+        call = toolbox.new_call(progress=context.session.report_progress, **offered)
+        reply = await toolbox.reply(params.name, params.arguments or {}, call)
+        # Half of a surrogate pair, from a page's JSON or an argument, cannot be sent.
+        text = str(reply).encode(errors="replace").decode()
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=reply.is_error)
+
+    def schema_of(name: str) -> dict[str, Any] | None:
+        return toolbox.tools[name].schema if name in toolbox.tools else None
+
+    return Server(
+        "markfetch",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=schema_of,
+    )
+
+
+def claim_stdout() -> TextIO:
+    """The real stdout, for the protocol alone. From now until exit, whatever else prints goes to stderr."""
+    wire = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return wire
+
+
+async def serve_stdio(toolbox: Toolbox, wire: TextIO) -> None:
+    """Until stdin closes or a signal comes. Either way, browsers and workers are stopped."""
+    server = build_server(toolbox)
+
+    async def converse() -> None:
         try:
-            if (operation := operations.get(params.name)) is None:
-                raise InvalidRequestError(f"There is no tool {params.name!r}.", f"Use one of: {', '.join(operations)}.")
-            async with asyncio.timeout(STOP_AFTER):
-                reply = await operation.run(call, operation.parameters.parse(arguments))
-        except MarkfetchError as error:
-            reply = Reply.of_error(error, url)
-        except TimeoutError:
-            reply = Reply.of_error(FetchError(f"No result within {STOP_AFTER} seconds.", "Try again later."), url)
-        except Exception as error:
-            log.exception("%s failed", params.name)
-            reply = Reply.of_error(MarkfetchError(f"Internal error ({type(error).__name__}).", "See the log."), url)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=str(reply))], is_error=reply.is_error)
+            async with stdio_server(stdout=anyio.wrap_file(wire)) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+        except* OSError:
+            pass  # The client went away in the middle of a reply.
 
-    return Server("markfetch", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    loop = asyncio.get_running_loop()
+    signalled = loop.create_future()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(signalled.cancel))
+    conversation = asyncio.create_task(converse())
+    await asyncio.wait([conversation, signalled], return_when=asyncio.FIRST_COMPLETED)
+    await _stop(toolbox.host, conversation)
+    with suppress(OSError):
+        wire.close()
+    conversation.result()
 
 
-async def serve_stdio(host: Host) -> None:
-    server = build_server(host)
-    try:
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-    finally:
-        await host.aclose()
+async def _stop(host: Host, conversation: asyncio.Task[None]) -> None:
+    # A thread cannot be interrupted, so one that is still extracting or searching would keep the process alive.
+    watchdog = threading.Timer(EXIT_WITHIN, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
+    interrupted = conversation.cancel()
+    await host.aclose()
+    if interrupted:
+        os._exit(0)  # The same holds for the thread that waits on stdin.

@@ -1,15 +1,52 @@
 """`markfetch` with no command: the servers."""
 
 import asyncio
-import logging
+import gc
+import os
+from typing import Any
 
-from markfetch.host import Host
-from markfetch.settings import Settings
+import click
 
 
-def serve(config: str | None, *, http: bool, stdio: bool, host: str | None, port: int | None, cors: bool) -> None:
-    from markfetch.doors.mcp import serve_stdio
+def serve(
+    config: str | None,
+    *,
+    http: bool,
+    stdio: bool,
+    host: str | None,
+    port: int | None,
+    cors: bool,
+    workers: str | None = None,
+) -> None:
+    given = {"host": host, "port": port, "cors": cors or None, "workers": workers}
+    server = {key: value for key, value in given.items() if value is not None}
+    if stdio and (http or server):
+        raise click.UsageError("--stdio cannot be combined with the HTTP options.")
+    if http or server or (not stdio and os.environ.get("PORT", "").strip()):
+        from markfetch.doors.http.server import serve_http
 
-    settings = Settings(config)
-    logging.basicConfig(level=logging.WARNING)
-    asyncio.run(serve_stdio(Host(settings)))
+        serve_http(config, server)
+    else:
+        # A PORT that was meant for another program must not stop start-up.
+        _serve_stdio(config, {"port": 0})
+
+
+def _serve_stdio(config: str | None, server: dict[str, Any]) -> None:
+    # Start-up makes only objects that last, so collecting them is wasted time, now and later.
+    gc.disable()
+    from markfetch.doors.mcp import claim_stdout, serve_stdio
+    from markfetch.doors.toolbox import Toolbox
+    from markfetch.host import Host
+    from markfetch.logs import configure_logging
+    from markfetch.settings import Settings
+
+    wire = claim_stdout()
+    settings = Settings(config, server=server)
+    configure_logging(settings)
+    host = Host(settings)
+    configure_logging(settings, host.plugins.plugins)
+    toolbox = Toolbox(host)
+    _ = host.state  # A fault in the Redis settings shows now, and not at the first call.
+    gc.freeze()
+    gc.enable()
+    asyncio.run(serve_stdio(toolbox, wire))

@@ -1,0 +1,1 @@
+"""The HTTP service: MCP and the REST API behind one gate."""
