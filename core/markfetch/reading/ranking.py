@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markfetch.reading.grams import Index, Keys, fold, grams, is_syllabic, plain
 
@@ -18,7 +19,8 @@ TERM_FOUND = 0.6
 # The share of the query's weight that found terms must carry, for a text to be relevant and for it to be a good match.
 RELEVANT = 0.15
 GOOD = 0.35
-RERANKED = 40
+IDENTIFIER_BONUS = 1.0
+PHRASE_BONUS = 0.5
 
 # They are rare in documents, so their rarity would pass for meaning.
 _QUESTION_WORDS = frozenset(
@@ -39,6 +41,7 @@ class Hit(NamedTuple):
 
 
 class _Term(NamedTuple):
+    word: str
     keys: Keys
     is_word: bool
     """False for a run of an unspaced script. It may straddle two words, so its absence says little."""
@@ -56,7 +59,8 @@ def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
     wanted = np.concatenate([term.keys for term in terms])
     places = zip(*(index.occurrences(wanted) for index in indexes), strict=True)
     scores, covered, total = np.zeros(count), np.zeros(count), 0.0
-    for term, is_word in terms:
+    whole: dict[str, NDArray[np.bool_]] = {}
+    for word, term, is_word in terms:
         present, weight = np.zeros(count), 0.0
         for _ in term:
             numbers = np.concatenate([each + first for each, first in zip(next(places), firsts, strict=False)])
@@ -67,10 +71,11 @@ def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
             present += times > 0
             # In a short text every word is common, and one that is absent would outweigh them all.
             weight += math.log((count + 20) / (holders + 0.5))
+        whole[word] = (present == len(term)) & whole.get(word, True)
         found = present >= TERM_FOUND * len(term)
         covered += weight * found
         total += weight if is_word or found.any() else weight / 3
-    _favour_exact(scores, [text for index in indexes for text in index.texts], query)
+    _favour_exact(scores, [text for index in indexes for text in index.texts], query, whole)
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     sources = firsts.searchsorted(order, "right") - 1
     columns = sources, order - firsts[sources], scores[order], covered[order] / total
@@ -87,19 +92,28 @@ def _terms(query: str) -> list[_Term]:
         if (syllabic := is_syllabic(codes)).any():
             # A run of Latin letters among the syllables is a word; each syllable goes with the pair that it starts.
             groups = np.cumsum(syllabic | np.roll(syllabic, 1) & ~syllabic)[places]
-            terms += [_Term(keys[groups == group], False) for group in np.unique(groups)]
+            terms += [_Term(word, keys[groups == group], False) for group in np.unique(groups)]
         elif _UNSPACED.search(word):
-            terms += [_Term(run, False) for run in np.array_split(keys, max(1, len(keys) // 3))]
+            terms += [_Term(word, run, False) for run in np.array_split(keys, max(1, len(keys) // 3))]
         else:
-            terms.append(_Term(keys, True))
+            terms.append(_Term(word, keys, True))
     return terms
 
 
-def _favour_exact(scores: np.ndarray, texts: Sequence[str], query: str) -> None:
-    """Grams cannot tell `max_retries` from `max_retries_total`, nor a phrase from its words apart."""
-    exact = {found.lower() for found in _IDENTIFIER.findall(query) if not found.isdecimal()}
-    exact.add(" ".join(query.lower().strip("\"'`?").split()))
-    patterns = [re.compile(rf"{re.escape(each)}(?<!\w{re.escape(each)})(?![a-z0-9_])", re.ASCII) for each in exact]
-    for number in np.argsort(-scores)[:RERANKED].tolist():
-        text = texts[number].lower().replace("\\", "")
-        scores[number] *= 1 + sum(bool(pattern.search(text)) for pattern in patterns) / len(patterns)
+def _favour_exact(
+    scores: NDArray[np.float64], texts: Sequence[str], query: str, whole: Mapping[str, NDArray[np.bool_]]
+) -> None:
+    """Grams cannot tell `max_retries` from `max_retries_total`, nor a phrase from its words apart.
+
+    `whole` tells, for each word, which texts have all its grams. Only those need a closer look.
+    """
+    names = {found.lower() for found in _IDENTIFIER.findall(query) if not found.isdecimal()}
+    bonuses = {" ".join(query.lower().strip("\"'`?").split()): PHRASE_BONUS}
+    for exact, bonus in (bonuses | {name: IDENTIFIER_BONUS / len(names) for name in names}).items():
+        pattern = re.compile(rf"{re.escape(exact)}(?<!\w{re.escape(exact)})(?!\w)", re.ASCII)
+        candidates = np.logical_and.reduce(
+            [scores > 0, *(whole[word] for word in plain(exact).split() if word in whole)]
+        )
+        for number in np.flatnonzero(candidates).tolist():
+            if pattern.search(texts[number].lower().replace("\\", "")):
+                scores[number] *= 1 + bonus

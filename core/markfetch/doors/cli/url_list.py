@@ -51,9 +51,8 @@ def read_url_list(data: bytes, name: str) -> UrlList:
 def _lines(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(lines, 1):
         text = _BULLET_OR_COMMENT.sub("", line.strip(_PADDING)).strip(_PADDING + ",;")
-        if (_SPACED_FILE_NAME.fullmatch(text) and not _NEXT_URL.search(text)) or (
-            _is_url(text) and " " not in text and not _NEXT_URL.search(text)
-        ):
+        is_one = _SPACED_FILE_NAME.fullmatch(text) or (_is_url(text) and len(text.split()) == 1)
+        if is_one and not _NEXT_URL.search(text):
             yield number, line, [text]
         else:
             # In a Markdown link whose text is an address too, the target is what counts.
@@ -97,7 +96,8 @@ def _cells(lines: list[str], delimiter: str, name: str) -> Iterator[tuple[int, s
     with_scheme = {at for _, row in rows for at, cell in enumerate(row) if _WITH_SCHEME.match(cell)}
     holding = with_scheme or {at for _, row in rows for at, cell in enumerate(row) if _is_url(cell)}
     above = [row for _, row in rows[: next((at for at, (_, row) in enumerate(rows) if any(map(_is_url, row))), 0)]]
-    titled = {at for row in above for at, cell in enumerate(row) if _URL_HEADER.fullmatch(cell)}
+    headers = ({at for at, cell in enumerate(row) if _URL_HEADER.fullmatch(cell)} for row in reversed(above))
+    titled = next(filter(None, headers), set())
     columns = titled if len(titled) == 1 else holding
     if len(columns) > 1 and not all(_is_url(cell) for _, row in rows for cell in row if cell):
         numbers = " and ".join(str(at + 1) for at in sorted(columns))
