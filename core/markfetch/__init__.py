@@ -28,7 +28,7 @@ from markfetch.searching import SearchQuery, SearchResult, SearchResults
 from markfetch.version import __version__
 
 if TYPE_CHECKING:
-    from markfetch.client import Markfetch, extract
+    from markfetch.client import Change, Fetched, Link, Markfetch, SiteMap, SitePage, View, extract
     from markfetch.context import Context
     from markfetch.installing import install_command
     from markfetch.settings import CommaList, Section, Settings
@@ -41,6 +41,12 @@ _LAZY = {
     "Section": "settings",
     "Settings": "settings",
     "extract": "client",
+    "Change": "client",
+    "Fetched": "client",
+    "Link": "client",
+    "SiteMap": "client",
+    "SitePage": "client",
+    "View": "client",
     "install_command": "installing",
 }
 
@@ -49,11 +55,14 @@ __all__ = [
     "Attempt",
     "Block",
     "BlockedError",
+    "Change",
     "CommaList",
     "Context",
     "Document",
     "FetchError",
+    "Fetched",
     "InvalidRequestError",
+    "Link",
     "Markfetch",
     "MarkfetchError",
     "Plugin",
@@ -67,10 +76,13 @@ __all__ = [
     "Section",
     "Settings",
     "SettingsError",
+    "SiteMap",
+    "SitePage",
     "StatusError",
     "TooLargeError",
     "UnavailableError",
     "UnreadableError",
+    "View",
     "__version__",
     "escape_markdown",
     "extract",

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from markfetch.document import Document, count_words
 from markfetch.exchange import Access, Request, Response
+from markfetch.state.memory import KEPT_PREFIX
 
 if TYPE_CHECKING:
     import asyncio
@@ -149,6 +150,13 @@ class Context(Generic[SettingsT]):
         self._cascade.credentialed |= bool(found)
         return found
 
+    async def sendable_credentials(self, url: str) -> Mapping[str, str]:
+        """As `credentials`, less the operator's if they would cross the internet over plain http."""
+        found = self.credentials(url)
+        if not found or url.startswith("https:") or await self._host.dialer.check(url):
+            return found
+        return self._host.credentials(url, self._cascade.request, in_clear=True)
+
     def proxy_for(self, url: str) -> str | None:
         """For a library that makes its own requests: the proxy that it must use."""
         return self._host.dialer.proxies.url_for(url)
@@ -178,7 +186,7 @@ class Context(Generic[SettingsT]):
         return self._host.settings.extract.max_response_bytes
 
     def _state_key(self, key: str) -> str:
-        return f"cooldown:{self._plugin.name}:{key}"
+        return f"{KEPT_PREFIX}{self._plugin.name}:{key}"
 
     def _off_the_clock(self) -> AbstractContextManager[object]:
         return self._stopwatch.paused() if self._stopwatch else nullcontext()

@@ -79,9 +79,11 @@ class Document:
         if unknown := changes.keys() - self.__dataclass_fields__.keys():
             raise TypeError(f"Document has no field {unknown.pop()!r}")
         changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
-        if "markdown" in changes:
-            vars(changed).pop("word_count", None)
+        values = vars(changed)
+        values.update(vars(self), **changes)
+        for cached in values.keys() - self.__dataclass_fields__.keys():
+            if cached != "word_count" or "markdown" in changes:
+                del values[cached]
         return changed
 
     def fields(self) -> dict[str, object]:

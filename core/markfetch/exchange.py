@@ -60,6 +60,8 @@ class Request:
     """Seconds for one HTTP exchange, or one render."""
     network_idle_timeout: float | None = None
     challenge_timeout: float | None = None
+    as_served: bool = False
+    """Start no browser merely because the page is an empty shell."""
     fresh: bool = False
     """Download again, and replace what is cached."""
     deadline: float | None = None

@@ -117,7 +117,7 @@ class Host:
             # Neither a redirect nor a caller's `http://` may make the operator's secrets cross the internet in clear.
             safe = encrypted or (hop.is_private and not was_encrypted)
             was_encrypted |= encrypted
-            credentials = self.credentials(hop.url, request) if safe else _callers_own(hop.url, request)
+            credentials = self.credentials(hop.url, request, in_clear=not safe)
             credentialed |= bool(credentials)
             return merge_headers(
                 defaults or {}, credentials, headers if headers and may_share_credentials(url, hop.url) else {}
@@ -138,8 +138,10 @@ class Host:
         )
         return replace(response, credentialed=True) if credentialed else response
 
-    def credentials(self, url: str, request: Request | None) -> dict[str, str]:
-        return merge_headers(configured_credentials(self.settings, url), _callers_own(url, request))
+    def credentials(self, url: str, request: Request | None, *, in_clear: bool = False) -> dict[str, str]:
+        """The operator's and the caller's. `in_clear` leaves the operator's out."""
+        own = request.headers if request and request.headers and may_share_credentials(request.url, url) else {}
+        return merge_headers({} if in_clear else configured_credentials(self.settings, url), own)
 
     @cached_property
     def user_agent(self) -> str:
@@ -253,7 +255,3 @@ class Host:
 
 def _document_size(document: Document) -> int:
     return sys.getsizeof(document.markdown) + 100 * len(document.anchors) + 200 * len(document.attempts)
-
-
-def _callers_own(url: str, request: Request | None) -> Mapping[str, str]:
-    return request.headers if request and request.headers and may_share_credentials(request.url, url) else {}

@@ -19,7 +19,7 @@ def install_command(requirement: str) -> str:
     source, editable, installer = _provenance()
     target = f'{"-e " if editable else ""}"{requirement} @ {source}"' if own and source else f'"{requirement}"'
     if own and not source:
-        target = f'"./{requirement}"'  # A clone's usual name, as no better place is known.
+        target = f'".{requirement.removeprefix("markfetch")}"'  # To be run in a clone, as no better place is known.
     if Path(sys.prefix, "uv-receipt.toml").is_file() and source:
         return f"uv tool install {target}" if own else f'uv tool install "markfetch @ {source}" --with {target}'
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

@@ -144,7 +144,7 @@ class Http:
         received, body = received_headers(reply.headers.raw), _Body(reply)
         try:
             if "set-cookie" in received:
-                reply.request = request
+                reply.request, reply.headers.encoding = request, "latin-1"
                 chain.cookies = chain.cookies or httpx.Cookies()
                 chain.cookies.extract_cookies(reply)
             if reply.status_code in REDIRECTS and "location" in received:
@@ -203,15 +203,17 @@ class Http:
 
 
 def _request(chain: _Chain, url: str, headers: dict[str, str]) -> httpx.Request:
+    # Given the Host header, httpx does not decode the name, which it would refuse for an emoji domain.
+    sent = {"host": urlsplit(url).netloc}
     try:
-        request = httpx.Request("GET" if chain.content is None else "POST", url, content=chain.content)
-        if chain.cookies:
-            chain.cookies.set_cookie_header(request)
-    except (httpx.InvalidURL, UnicodeError):
+        request = httpx.Request("GET" if chain.content is None else "POST", url, headers=sent, content=chain.content)
+    except httpx.InvalidURL:
         raise InvalidRequestError("This is not a valid URL.", "Check the address.") from None
-    # As UTF-8, because the site's own cookies need not be ASCII.
-    request.headers.encoding = "utf-8"
-    request.headers.update(merge_headers(headers, {"cookie": request.headers.get("cookie", "")}))
+    request.headers.encoding = "latin-1"  # The site's own cookies go back byte for byte.
+    if chain.cookies:
+        chain.cookies.set_cookie_header(request)
+    for name, value in merge_headers(headers, {"cookie": request.headers.get("cookie", "")}).items():
+        request.headers[name] = value
     return request
 
 

@@ -43,7 +43,3 @@ def _refresh_target(response: Response) -> str | None:
     except (InvalidRequestError, ValueError):
         return None
     return None if target == response.url else target
-
-
-def retry_after(response: Response) -> float | None:
-    return response.retry_after

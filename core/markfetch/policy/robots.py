@@ -43,7 +43,8 @@ def _parse(text: str, token: str) -> Protego:
     def exact(line: re.Match[str]) -> str:
         return f"user-agent: {line[1] if line[1].lower() in ('*', token.lower()) else '-'}"
 
-    return Protego.parse(_AGENT_LINE.sub(exact, text.replace("\r", "\n")))
+    # A byte-order mark is often damaged.
+    return Protego.parse(_AGENT_LINE.sub(exact, text.lstrip("\ufffd").replace("\r", "\n")))
 
 
 async def robots_for(host: Host, url: str, timeout: float | None = None) -> Robots:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from markfetch import Document, Plugin, Request, Response, hookimpl
+from markfetch import Context, Document, Plugin, Request, Response, hookimpl
 
 PLUGIN = Plugin(priority=90)
 
@@ -16,9 +16,11 @@ _JSON_START = re.compile(r"\s*[{\[]")
 
 
 @hookimpl
-def extract(response: Response, request: Request) -> Document | None:
+def extract(response: Response, request: Request, context: Context[None]) -> Document | None:
     if response.is_html:
-        return _words_of_page(response, request)
+        from markfetch_extractors.html.fallback import extract_with
+
+        return extract_with(lambda page: Document(page.body.to_text().strip()), response, request, context)
     if not response.is_text:
         return None
     text = response.text.replace("\r\n", "\n").replace("\r", "\n")
@@ -50,10 +52,3 @@ def _trimmed(text: str) -> str:
     """Without blank lines at either end. The first line keeps its indentation."""
     text = text.rstrip()
     return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
-
-
-def _words_of_page(response: Response, request: Request) -> Document:
-    from markfetch_extractors.html.page import load
-
-    page = load(response)
-    return Document(page.body.to_text().strip(), hidden_removed=page.hidden_removed)
