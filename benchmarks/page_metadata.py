@@ -4,8 +4,8 @@
 
 Data, in ../shared/corpus: the development part of WCXB 1.0 (Murrough Foley, CC BY 4.0) and of trafilatura's evaluation
 set (Adrien Barbaresi and contributors, Apache-2.0). A title or author is right when its word F1 against the label is at
-least 0.8, and a date when it is the same day. `right` and `wrong` are shares of the pages with a label, and the rest got
-no value. `unlabelled` is the share of the pages without a label that got a value all the same. Pages without a
+least 0.8, and a date when it is the same day. `right` and `wrong` are shares of the pages with a label, and the rest
+got no value. `unlabelled` is the share of the pages without a label that got a value all the same. Pages without a
 labelled title have no metadata labels at all and are left out.
 
 Sites are split in two by a hash of their domain. The rules were tuned on one half; the other is held out.

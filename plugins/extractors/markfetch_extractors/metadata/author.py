@@ -24,6 +24,7 @@ _INNER_LABEL = re.compile(
     r"(?=(?:by|von|par|por|door)(?: |$))|[ |](?=(?:Author|Autor|Autorin|Text): ?|作者[:：])",
     re.I,
 )
+_MAY_HOLD_LABEL = re.compile(r"[Bb][Yy]|[Vv]on|[Pp][ao]r|oor|[:：]")
 _PROFILE = re.compile(
     r"/(?:authors?|autor(?:en|in|es|e)?|auteurs?|contributors?|writers?|users?|u|members?|profile?|people|staff)"
     r"/([^?#]+)|viewprofile|action=profile|/member\.php",
@@ -111,7 +112,12 @@ class AuthorFinder:
             if len(text) < 2 and not text.isalpha():
                 continue
             label = names.LABEL.match(text)
-            if not label and len(text) < 100 and (inner := _INNER_LABEL.search(text)):
+            if (
+                not label
+                and 4 < len(text) < 100
+                and _MAY_HOLD_LABEL.search(text)
+                and (inner := _INNER_LABEL.search(text))
+            ):
                 previous, text = text[: inner.end()], text[inner.end() :]
                 label = names.LABEL.match(text)
             if label and len(previous) < 30 and _OTHER_ROLE.search(previous):
@@ -130,14 +136,16 @@ class AuthorFinder:
 
     def _tagged(self, snippets: list[Snippet]) -> Names:
         """Names in an element whose class or link says that it is the author's."""
+        is_marked = self._masthead.is_marked
         for place, (text, element) in enumerate(snippets):
-            if not 1 < len(text) < 120 or (place and _OTHER_ROLE.search(snippets[place - 1].text[-25:])):
+            if not 1 < len(text) < 120:
                 continue
             linked = _links_to_profile(element, text)
-            if linked or _MARKED.search(self._masthead.labels(element, 3)):
-                own = self._masthead.labels(element, 1)
-                sure = linked or bool(_MARKED.search(own))
-                found = names.in_byline(text, handles=sure) if sure or not _OTHER_MARK.search(own) else []
+            if linked or is_marked(element, _MARKED, 3):
+                if place and _OTHER_ROLE.search(snippets[place - 1].text[-25:]):
+                    continue
+                sure = linked or is_marked(element, _MARKED, 1)
+                found = names.in_byline(text, handles=sure) if sure or not is_marked(element, _OTHER_MARK, 1) else []
                 if found and (sure or names.is_more_than_a_word(found[0])) and not self._masthead.is_aside(element):
                     yield found + _coauthors(snippets[place + 1 :])
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
@@ -14,7 +15,7 @@ from markfetch_extractors.metadata.text import declared_line, line
 if TYPE_CHECKING:
     from markfetch_extractors.html.page import Page
 
-_MAX_ITEMS = 500
+_MAX_OBJECTS = 500
 _MAX_TAGS = 2000
 _TEXTS = r"\w*(?:Article|Posting|BlogPost)|Report|Recipe|Question|Thesis|PodcastEpisode"
 _WRITING = re.compile(rf"{_TEXTS}|Review")
@@ -43,7 +44,7 @@ class Declared:
             name = tag.attr("property") or tag.attr("name") or tag.attr("http-equiv")
             if name and (content := tag.attr("content")):
                 self._meta.setdefault(name.lower(), []).append(content)
-        self.objects = _with_main_entities(page.json_ld[:_MAX_ITEMS])
+        self.objects = _with_main_entities(page.json_ld[:_MAX_OBJECTS])
         self._by_id = {
             identity: item for item in self.objects if isinstance(identity := item.get("@id"), str) and len(item) > 2
         }
@@ -66,7 +67,8 @@ class Declared:
 
     def subject_values(self, name: str) -> Iterator[object]:
         """A property of the objects that describe this page, the most specific first."""
-        return (item[name] for kind, item in self._subjects if item.get(name) and self._speaks_for_page(kind))
+        values = (item[name] for kind, item in self._subjects if item.get(name) and self._speaks_for_page(kind))
+        return islice(values, 5)
 
     def _speaks_for_page(self, kind: str) -> bool:
         """A book's author or a video's date is not the page's, and neither is a customer review's."""
@@ -98,9 +100,13 @@ class Declared:
                 yield element
 
     @cached_property
+    def _annotated(self) -> list[Element]:
+        return self.page.tree.select("[itemtype], [itemprop]")[:_MAX_TAGS]
+
+    @cached_property
     def _properties(self) -> dict[str, list[Element]]:
         found: dict[str, list[Element]] = {}
-        for element in self.page.tree.select("[itemprop]")[:_MAX_ITEMS]:
+        for element in self._annotated:
             for name in (element.attr("itemprop") or "").lower().split()[:5]:
                 found.setdefault(name, []).append(element)
         return found
@@ -110,9 +116,9 @@ class Declared:
         """The schema.org type of the page's subject."""
         if self._subjects and _rank(self._subjects[0][0]) < 3:
             return self._subjects[0][0]
-        scopes = self.page.tree.select("[itemtype]")[:_MAX_ITEMS]
-        kinds = [kind for scope in scopes for kind in types({"@type": (scope.attr("itemtype") or "").split()})]
-        ranked = [(rank, kind, {"name": str(n)}) for n, kind in enumerate(kinds) if (rank := _rank(kind)) < 9]
+        scopes = (line(kinds) for element in self._annotated if (kinds := element.attr("itemtype")))
+        found = [kind for scope in scopes for kind in map(term, scope.split()[:5])]
+        ranked = [(rank, kind, {"name": str(n)}) for n, kind in enumerate(found) if (rank := _rank(kind)) < 9]
         candidates = [kind for kind, _ in self._subjects] + [kind for _, kind, _ in _without_listed(ranked)]
         return min(candidates, key=_rank, default="")
 
@@ -139,7 +145,7 @@ def name_of(item: Object) -> str:
 
 def text_of(value: object) -> str:
     """The first text in a JSON-LD value."""
-    for entry in listed(value):
+    for entry in listed(value)[:5]:
         entry = entry.get("@value") if isinstance(entry, dict) else entry
         if text := declared_line(str(entry) if type(entry) in (int, float) else entry):
             return text
@@ -151,6 +157,7 @@ def value_of(element: Element) -> str:
     return line(element.attr("content") or element.attr("datetime") or element.text)
 
 
+@lru_cache(maxsize=256)
 def _rank(kind: str) -> float:
     if kind in _SIDE_NOTES:
         return _SIDE_NOTES[kind]

@@ -11,8 +11,6 @@ from turbohtml import Element, Node, Text
 from markfetch_extractors.metadata.text import key, line, words
 from markfetch_extractors.metadata.title import Title
 
-PARAGRAPH = "¶"
-"""Stands for a text too long to be a byline."""
 _LONGEST = 160
 _NEAR, _FAR, _BEFORE = 12, 28, 6
 _MAX_PARAGRAPHS = 3
@@ -31,6 +29,7 @@ class Masthead:
     def __init__(self, title: Title) -> None:
         self._heading = title.heading
         self._title = key(title.text)
+        self._marked: dict[tuple[Element, str], bool] = {}
         self._following = _snippets(islice(self._heading.following if self._heading else (), 400))
 
     @cached_property
@@ -48,6 +47,10 @@ class Masthead:
         """The last texts before the heading, in reading order."""
         return list(islice(_snippets(islice(self._heading.preceding if self._heading else (), 60)), _BEFORE))[::-1]
 
+    def main(self, body: Element) -> Element:
+        """The part of the page that the heading belongs to."""
+        return (self._heading and self._heading.closest("main, [role=main]")) or body
+
     @cached_property
     def _frames(self) -> set[Node]:
         return set(islice(self._heading.ancestors, 30)) if self._heading else set()
@@ -61,14 +64,19 @@ class Masthead:
             yield node
             node = node.parent
 
-    def labels(self, element: Element, levels: int) -> str:
-        """The tag and class names of an element and the boxes around it, in lower case."""
-        boxes = self._own_boxes(element, levels)
-        return " ".join(f"{box.tag} {(box.attr('class') or '')[:200]}" for box in boxes if box.tag != "article").lower()
+    def is_marked(self, element: Element, marks: re.Pattern[str], levels: int) -> bool:
+        """Whether the lower-case tag and class names of an element, or of a box around it, match."""
+        for box in self._own_boxes(element, levels):
+            if (marked := self._marked.get((box, marks.pattern))) is None:
+                labels = f"{box.tag} {(box.attr('class') or '')[:200]}".lower()
+                marked = self._marked[box, marks.pattern] = box.tag != "article" and bool(marks.search(labels))
+            if marked:
+                return True
+        return False
 
     def is_aside(self, element: Element) -> bool:
         """Whether an element speaks of something else: a reader's comment, or a teaser for another page."""
-        if _ASIDE.search(self.labels(element, 4)):
+        if self.is_marked(element, _ASIDE, 4):
             return True
         for box in self._own_boxes(element, 5):
             if (heading := box.select_one("h1, h2, h3, h4")) is not None:
@@ -84,7 +92,7 @@ def _snippets(nodes: Iterator[Node]) -> Iterator[Snippet]:
     for node in nodes:
         if type(node) is Text and not (data := node.data).isspace() and isinstance(parent := node.parent, Element):
             if len(text := line(data, _LONGEST + 10)) >= _LONGEST:
-                text, paragraphs = PARAGRAPH, paragraphs + 1
+                text, paragraphs = "¶", paragraphs + 1  # too long to be a byline
                 if paragraphs == _MAX_PARAGRAPHS:
                     return
             yield Snippet(text, parent)

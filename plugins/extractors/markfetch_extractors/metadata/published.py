@@ -48,7 +48,7 @@ _LABELS = {
     "ja": ("公開日", "投稿日"),
     "": ("eröffentlicht", "发布时间", "发表于", "发布日期", "公開日"),
 }
-_MARKED = "time, [class*=date], [class*=meta], .published, .author, .byline, .info"
+_MARKED = "time, [class*=date], [class*=meta], .published, .author, .info"
 _DATE_LINE = 70
 
 
@@ -106,7 +106,7 @@ class DateFinder:
                 yield self._if_published(found, f"{previous} {text}", element)
                 previous = ""
                 continue
-            if len(text) < 5:  # calendar leaves put day, month and year in an element each
+            if len(text) < 5 and text.isalnum():  # calendar leaves put day, month and year in an element each
                 text = " ".join(piece.text for piece in snippets[place : place + 3] if len(piece.text) < 10)
             start = 0
             for found, position in dates_in(text, self._day_first):
@@ -135,7 +135,7 @@ class DateFinder:
 
     def _labelled(self) -> Iterator[date | None]:
         """A date anywhere after a word such as "Published", unless the page lists several."""
-        text = self._declared.page.body.text
+        text = self._masthead.main(self._declared.page.body).text
         for label in (*_LABELS.get(self._language[:2], ()), "Published", "Posted"):
             if 1 <= text.count(label) <= 2:
                 start = text.index(label) + len(label)
@@ -150,7 +150,7 @@ class DateFinder:
             yield found[0] if found and (found == sorted(found) or self._declared.is_writing) else None
 
     def _in_marked_elements(self) -> Iterator[date | None]:
-        for element in self._declared.page.body.select(_MARKED)[:30]:
+        for element in self._masthead.main(self._declared.page.body).select(_MARKED)[:30]:
             if len(text := element.text) < 600 and len(text := line(text)) < 120:
                 if found := self._in_attributes(element):
                     yield self._if_published(found, text, element)
