@@ -1,0 +1,100 @@
+"""The main job end to end: a real MCP client, over stdio, fetches real pages from a server on loopback.
+
+    python benchmarks/main_job.py PAGES [--server PATH/TO/markfetch] [--count 200] [--keep FOLDER]
+
+PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0); a seeded sample is
+taken. Each `web_fetch` runs alone and uncached, under default settings except that loopback is allowed, the rate limit
+is off and no browser starts. A reply is valid if it is no error, its frontmatter is YAML with the URL, a word count
+and the extraction method, and Markdown follows. The proxy variables point at the page server, so that a page which
+redirects to the internet is not followed there. The exit status is 1 if any reply is not valid.
+"""
+
+import argparse
+import asyncio
+import random
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import mcp
+import yaml
+from mcp.types import TextContent
+
+BROWSERS = "playwright,patchright,scrapling,cdp"
+
+
+class Pages(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_arguments: object) -> None:
+        pass
+
+
+def method_of(text: str, url: str) -> str | None:
+    """The extraction method of a valid reply."""
+    head, _, body = text.removeprefix("---\n").partition("\n---\n")
+    with suppress(yaml.YAMLError, KeyError, TypeError):
+        fields = yaml.safe_load(head)
+        if text.startswith("---\n") and fields["url"] == url and fields["word_count"] > 0 and body.strip():
+            return str(fields["extraction_method"])
+    return None
+
+
+async def fetch_all(command: list[str], origin: str, pages: list[Path], keep: Path | None) -> int:
+    methods: Counter[str | None] = Counter()
+    seconds = []
+    with tempfile.TemporaryDirectory() as snapshots:
+        environ = {
+            "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
+            "MARKFETCH_PLUGINS__DISABLED": BROWSERS,
+            "MARKFETCH_LOG_LEVEL": "warning",
+            "RATE_LIMIT_PER_DOMAIN": "0",
+            "SNAPSHOT_DIR": snapshots,
+            "ALL_PROXY": origin,
+            "NO_PROXY": "127.0.0.1",
+        }
+        async with mcp.Client(mcp.StdioServerParameters(command=command[0], args=command[1:], env=environ)) as client:
+            for page in pages:
+                url, started = f"{origin}/{page.name}", time.perf_counter()
+                result = await client.call_tool("web_fetch", {"url": url})
+                seconds.append(time.perf_counter() - started)
+                text = "".join(part.text for part in result.content if isinstance(part, TextContent))
+                methods[method := None if result.is_error else method_of(text, url)] += 1
+                if method is None:
+                    print(f"Not valid: {page.name}: {text[:600]!r}")
+                if keep:
+                    (keep / f"{page.stem}.md").write_text(text, "utf-8")
+    invalid, middle, slow = methods.pop(None, 0), statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
+    print(f"{len(pages) - invalid} of {len(pages)} replies are valid: {dict(methods.most_common())}")
+    print(
+        f"A call: median {middle * 1000:.1f} ms, 95th percentile {slow * 1000:.1f} ms, first {seconds[0] * 1000:.0f} ms"
+    )
+    return invalid
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pages", type=Path)
+    parser.add_argument("--server")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--keep", type=Path, help="an existing folder for the replies")
+    arguments = parser.parse_args()
+    pages = random.Random(0).sample(sorted(arguments.pages.glob("*.html")), arguments.count)
+    command = [arguments.server] if arguments.server else [sys.executable, "-m", "markfetch"]
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=arguments.pages)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        invalid = asyncio.run(fetch_all(command, f"http://127.0.0.1:{server.server_port}", pages, arguments.keep))
+        server.shutdown()
+    sys.exit(bool(invalid))
+
+
+if __name__ == "__main__":
+    main()
