@@ -12,9 +12,9 @@ _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _JOINERS = "\u200c\u200d"
 _DIRECTIONS = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
 _NEVER_NEEDED = "\x00-\x08\x0b\x0e-\x1f\x7f\xad\u2060-\u2064\u206a-\u206f\ufdd0-\ufdef\ufeff\ufff9-\ufffb"
-_SUSPECT = f"[{_TAGS}{_SELECTORS}{_JOINERS}{_DIRECTIONS}{_NEVER_NEEDED}\u200b]"
-_ANY = re.compile(_SUSPECT)
-_RUN = re.compile(f"{_SUSPECT}+")
+INVISIBLE = f"{_TAGS}{_SELECTORS}{_JOINERS}{_DIRECTIONS}{_NEVER_NEEDED}\u200b"
+"""For use in a pattern's character class."""
+_RUN = re.compile(f"[{INVISIBLE}][{INVISIBLE}]*")
 _FLAGS = tuple("".join(chr(0xE0000 + ord(char)) for char in f"gb{land}\x7f") for land in ("eng", "sct", "wls"))
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 # Thai, Lao, Myanmar and Khmer mark the ends of words with a zero-width space.
@@ -24,10 +24,6 @@ _JOINING = re.compile(
 )
 _SELECTOR = re.compile(f"[{_SELECTORS}]")
 _DIRECTION = re.compile("[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]{1,3}")
-
-
-def may_hold_invisible(text: str) -> bool:
-    return _ANY.search(text) is not None
 
 
 def strip_invisible(text: str) -> tuple[str, int]:
@@ -60,10 +56,8 @@ def postprocess(document: Document) -> Document | None:
         "author": document.author,
         "site_name": document.site_name,
     }
-    extra = {
-        key: value for key, value in document.extra.items() if isinstance(value, str) and may_hold_invisible(value)
-    }
-    if not extra and not any(text and may_hold_invisible(text) for text in texts.values()):
+    extra = {key: value for key, value in document.extra.items() if isinstance(value, str) and _RUN.search(value)}
+    if not extra and not any(text and _RUN.search(text) for text in texts.values()):
         return None
     removed = document.hidden_removed
 

@@ -24,10 +24,12 @@ _TRACKER = re.compile(rf"(?:amp;)?(?:{_TRACKERS})=", re.IGNORECASE)
 _LEADS_NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
 _NEEDS_CLEANING = re.compile(rf"[?&;](?:{_TRACKERS})=|\(\s*<?(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
 
-_TARGET = r"""\(\s*+(?P<address><[^<>\n]*+>|(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))*+)(?P<title>\s+"[^"\n]*+")?\s*+\)"""
+_BARE_ADDRESS = r"(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))*+"
+_TARGET = rf"""\(\s*+(?P<address><[^<>\n]*+>|{_BARE_ADDRESS})(?P<title>\s+"[^"\n]*+")?\s*+\)"""
 _LABEL = r"(?:[^\[\]\\`\n]|\n(?!\n)|\\.|`[^`\n]*+`|\[(?:[^\[\]\\\n]|\\.)*+\])*+"
 _TOKEN = re.compile(
-    r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
+    r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?s:.*?)"
+    r"(?:^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
     r"|\\.|(?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++"
     rf"|(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}|<(?P<bare>https?://[^\s<>]*+)>",
     re.MULTILINE,

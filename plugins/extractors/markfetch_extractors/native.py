@@ -19,9 +19,9 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
 
     page = load(response)
     about = metadata.read(page)
-    page_words = context.count_words(page.text())
-    page_footnotes = footnotes.find(page)
     main_only = request.extract_main and not request.selector
+    page_words = context.count_words(page.text()) if main_only or request.selector else 0
+    page_footnotes = footnotes.find(page)
     notes: tuple[str, ...] = ()
     if request.selector:
         keep_matches(page, request.selector)
@@ -33,4 +33,5 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     markdown = document.markdown
     if main_only and (facts := about.missing_facts(markdown)):
         markdown = f"{markdown}\n\n{facts}".lstrip("\n")
+    page_words = max(page_words, document.word_count)
     return replace(document, markdown=markdown, page_word_count=page_words, notes=notes, **about.fields())

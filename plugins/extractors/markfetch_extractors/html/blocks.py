@@ -4,7 +4,19 @@ import re
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, is_empty, make, names_of, neighbour, words_of
+from markfetch_extractors.html.edits import (
+    BLOCKS,
+    HEADINGS,
+    discard,
+    has_text,
+    is_empty,
+    make,
+    names_of,
+    neighbour,
+    outermost,
+    words_of,
+)
+from markfetch_extractors.html.footnotes import DEFINITION
 from markfetch_extractors.html.panels import LABEL
 
 # Blocks to a browser that the writer would run into their neighbours.
@@ -40,6 +52,7 @@ def normalise(root: Element) -> None:
     for term in root.select("dt, summary"):
         if term.select_one(f"{BLOCKS}, code, a") is None and len(term.text) < 200:
             term.wrap_children(Element("strong"))
+    _remove_empty_blocks(root)
     for item in reversed(root.select("li")):
         _tidy_item(item)
     for formula in root.select('math[display="block"]'):
@@ -89,7 +102,12 @@ def _quote_callouts(root: Element) -> None:
         # The parts of a callout are named after it, but one callout may hold another.
         if box in inside and not (box.has_class("admonition") or box.attr("data-callout")):
             continue
-        if is_callout and box.text.strip() and box.find(["h1", "h2"]) is None and box.closest("td, th, a") is None:
+        if (
+            is_callout
+            and has_text(box)
+            and box.find(["h1", "h2", DEFINITION]) is None
+            and box.closest("td, th, a") is None
+        ):
             inside.update(box.iter_elements())
             _quote(box, kind[0] if kind else declared)
 
@@ -113,7 +131,7 @@ def _quote(box: Element, kind: str) -> None:
 
 
 def _tidy_heading(heading: Element) -> None:
-    if not heading.text.strip():
+    if not has_text(heading):
         heading.tag = "div"
     elif heading.find(["pre", "table", "ul", "ol"]) is not None or len(heading.find_all("p", limit=3)) > 2:
         # An unclosed heading has swallowed the text below it.
@@ -125,6 +143,19 @@ def _tidy_heading(heading: Element) -> None:
             _tidy_heading(heading)
     else:
         heading.strip_tags("b:not([id]), strong:not([id])")
+
+
+def _remove_empty_blocks(root: Element) -> None:
+    """Inside a list or a quote, each would leave a line that holds only indentation."""
+    for holder in outermost(root.select("li, blockquote")):
+        for block in holder.select(BLOCKS):
+            if (
+                block.tag not in ("li", "tr", "caption")
+                and is_empty(block)
+                and (block.tag != "hr" or holder.tag == "li")
+            ):
+                block.tag = "span"
+                block.insert_before(Text(" "))
 
 
 def _tidy_item(item: Element) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.html.edits import names_of, outermost
+from markfetch_extractors.html.edits import HEADINGS, names_of, outermost
 
 _CANDIDATES = (
     'pre, code, xmp, listing, td.blob-code, [class*="CodeMirror-code"], [class*="cm-content"], '
@@ -17,6 +17,7 @@ _MAY_BE_GUTTER = '[class*="line" i], [class*="ln"], [class*="gutter"], [class*="
 _GUTTER = re.compile(r"line-?_?(?:no|num|index)|\blnt?\b|gutter|select-none|user-select:\s*none")
 _NUMBERS = re.compile(r"\s*\d[\d\s.:|]*")
 _TOOLBAR = re.compile(r"(?<![a-z])(?:copy|clipboard|toolbar)(?![a-z])|code[-_]*(?:block[-_]*)?header|hljs-header")
+_SHOWN_AS_BLOCK = re.compile(r"display:\s*block")
 _KEEPS_SPACES = re.compile(r"white-space:\s*pre")
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-|prism-code\s+(?!lang))"
@@ -24,8 +25,9 @@ _LANGUAGE_CLASS = re.compile(
 )
 _LANGUAGE = re.compile(r"[a-z][\w+#.-]{0,19}")
 _NO_LANGUAGE = frozenset(["none", "default", "plain", "plaintext", "text", "txt", "auto", "undefined", "nohighlight"])
-_BARE_LANGUAGES = frozenset(
-    ["bash", "c", "cpp", "csharp", "css", "diff", "dockerfile", "go", "haskell", "html", "ini", "java", "javascript", "js", "json", "jsx", "kotlin", "lean", "lua", "perl", "php", "powershell", "python", "r", "ruby", "rust", "scala", "sh", "shell", "sql", "swift", "toml", "ts", "tsx", "typescript", "xml", "yaml"]
+_KNOWN_LANGUAGE = re.compile(
+    r"bash|c|cpp|csharp|css|diff|dockerfile|go|haskell|html|ini|java|javascript|js|json|jsx|kotlin|lean|lua|perl|php"
+    r"|powershell|py|python|r|rb|ruby|rust|scala|sh|shell|sql|swift|toml|ts|tsx|typescript|xml|yaml"
 )
 
 
@@ -59,6 +61,10 @@ def _block_of(element: Element) -> Element | None:
 
 
 def _stands_as_block(code: Element) -> bool:
+    if code.closest(HEADINGS) is not None:
+        return False
+    if code.has_class("block") or _SHOWN_AS_BLOCK.search(code.attr("style") or ""):
+        return True
     if code.find(["br", "div"]) is not None:
         return "\n" in _source(code).strip()
     if "\n" not in (text := code.text.strip()):
@@ -174,7 +180,9 @@ def _language(block: Element) -> str:
         named = [element.attr(name) for name in ("data-language", "data-lang", "data-code-language", "language")]
         named += _LANGUAGE_CLASS.findall(classes)
         if distance < 2 or "highlight" in classes:
-            named += [name for name in (*classes.split(), element.attr("lang")) if name in _BARE_LANGUAGES]
+            named += [
+                name for name in (*classes.split(), element.attr("lang")) if _KNOWN_LANGUAGE.fullmatch(name or "")
+            ]
         for name in named:
             # Further out, `lang-en` is the language of the prose.
             if name and _LANGUAGE.fullmatch(name := name.lower()) and (distance < 2 or not _is_locale(name)):
@@ -183,7 +191,7 @@ def _language(block: Element) -> str:
 
 
 def _is_locale(name: str) -> bool:
-    return name not in _BARE_LANGUAGES and name not in ("py", "rb", "md") and bool(re.fullmatch(r"..(?:[-_]..)?", name))
+    return not _KNOWN_LANGUAGE.fullmatch(name) and bool(re.fullmatch(r"..(?:[-_]..)?", name))
 
 
 def _leave_gutter_table(pre: Element) -> None:

@@ -24,8 +24,13 @@ def names_of(element: Element) -> str:
     return _CAMEL_CASE.sub("-", f"{element.attr('class') or ''} {element.attr('id') or ''}").lower()
 
 
+def has_text(node: Node) -> bool:
+    """Stops at the first word, so asking it of nested elements stays cheap."""
+    return next(node.stripped_strings, None) is not None
+
+
 def is_empty(element: Element) -> bool:
-    return not element.text.strip() and element.find("img") is None
+    return not has_text(element) and element.find("img") is None
 
 
 def make(tag: str, text: str, **attributes: str) -> Element:

@@ -9,31 +9,38 @@ VERBATIM_START, VERBATIM_END = "\ufdd2", "\ufdd3"
 """Around text that is to be left as it is."""
 REFERENCE_END = "\ufdd4"
 
-_ALPHANUMERIC = r"[^\W_]"
+VERBATIM = rf"`(?P<ticks>`*+).*?(?<!`)`(?P=ticks)(?!`)|{VERBATIM_START}(?P<verbatim>[^{VERBATIM_END}]*){VERBATIM_END}"
+"""A pattern for code and formulas in the writer's output, where every other backtick is escaped."""
+
+# A letter, a digit, or the end of an anchor's mark, which follows one.
+_LETTER = r"(?:[^\W_]|\ufdd1)"
 _TOKEN = re.compile(
     rf"""
-      `(?P<ticks>`*+).*?(?<!`)`(?P=ticks)(?!`)
-    | {VERBATIM_START}(?P<verbatim>[^{VERBATIM_END}]*){VERBATIM_END}
+      {VERBATIM}
     | {REFERENCE_END}(?P<after_reference>[(:]?)
-    | \n(?P<empty_lines>(?:[>\ ]*\\\n)+|\n\n+)
+    | \n(?P<empty_lines>(?:[>\ ]*+\\\n)++|\n\n++)
     | \\(?P<needless>
-          (?<=(?:{_ALPHANUMERIC}|\ufdd1)\\)_(?:\\_)*+      # cannot open emphasis after a letter
-        | (?<={_ALPHANUMERIC}\ \\)[*_](?=\ )               # or between spaces
-        | (?<![^\s(]\\)~(?={_ALPHANUMERIC})                # cannot close a deletion
+          (?<={_LETTER}\\)_(?:\\_)*+(?={_LETTER})     # neither opens nor closes emphasis inside a word
+        | (?<={_LETTER}\ \\)[*_~](?=\ )               # or between spaces
+        | (?<![^\s(]\\)~(?={_LETTER})                 # cannot close a deletion
         | (?<![^\s]\\)~(?=[/$€£.])
-        | \\(?={_ALPHANUMERIC})
-        | [-+\#](?={_ALPHANUMERIC})                        # a block's marker needs a space after it
+        | \\(?={_LETTER}|\ \S)
+        | [-+\#](?={_LETTER})                         # a block's marker needs a space after it
         | \.(?=\d)
+        | <(?=[\d.=-])(?![^\s<>]*+>)                  # not a tag, and not an e-mail address in brackets
       )
-    | \\\[(?![\^!]|[xX\ ](?:\ufdd0\d+\ufdd1)?\\\])(?P<bracketed>[^\[\]\\`\n{VERBATIM_START}]*+)\\\](?![(\[:])
+    | \\\[(?![\^!]|[xX\ ](?:\ufdd0\d+\ufdd1)?\\\])
+      (?P<bracketed>(?:[^\[\]\\`<\n{VERBATIM_START}]|\\[_*])*+)
+      \\\](?![(\[:])
     | \\.
+    | \(<>\)
     """,
     re.VERBOSE | re.DOTALL,
 )
 
 
 def relax(markdown: str) -> str:
-    return _TOKEN.sub(_rewrite, f"\n{markdown}").strip("\n")
+    return _TOKEN.sub(_rewrite, f"\n{markdown}\n").strip("\n")
 
 
 def _rewrite(token: re.Match[str]) -> str:
@@ -41,7 +48,7 @@ def _rewrite(token: re.Match[str]) -> str:
     if kind == "needless":
         return token[kind].replace("\\_", "_")
     if kind == "bracketed":
-        return f"[{token[kind]}]"
+        return f"[{_TOKEN.sub(_rewrite, token[kind])}]"
     if kind == "verbatim":
         return token[kind]
     if kind == "after_reference":
@@ -49,4 +56,4 @@ def _rewrite(token: re.Match[str]) -> str:
     if kind == "empty_lines":
         prefix = token[kind].partition("\\")[0].rstrip()
         return "\n" if token.string[token.start() - 1] == "\n" else f"\n{prefix}\n"
-    return token[0]
+    return "()" if token[0] == "(<>)" and token.string[token.start() - 1] == "]" else token[0]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import unquote
 
 from turbohtml import Element, Text
@@ -21,6 +22,11 @@ _NAMED_AS_NOTE = re.compile(r"foot|note|(?<![a-z])(?:fn|ftn|edn|cite|bib)")
 _BACK_LINK = re.compile(r"[↩↑⤴^⏎↵\ufe0e\ufe0f\s\d]*|[a-z]|back|return|jump up.*", re.IGNORECASE)
 _NOTE_BLOCKS = "li, p, div, aside, dd, td, section, blockquote"
 _LONGEST_NOTE = 8000
+_NOTES_TITLE = re.compile(r"(?:foot|end)-?notes?:?|^(?:notes|references|sources):?$")
+_BASE_OF_POWER = re.compile(r"(?:(?<![^\W\d])[^\W\d]{1,2}|\d)$")
+
+_Found = tuple[str, str, Element, list[Element]]
+"""A note's label, id and element, and the references to it."""
 
 
 @dataclass
@@ -34,38 +40,82 @@ class Footnote:
 
 def find(page: Page) -> list[Footnote]:
     """Call before anything is pruned."""
-    own = ("", page.url.partition("#")[0], page.url.partition("#")[0].rpartition("/")[2])
-    references = {}
-    for link in page.body.select('a[href*="#"]'):
-        address, _, name = (link.attr("href") or "").partition("#")
-        if name and address in own and (label := _LABEL.fullmatch(link.text.strip()[:20])) and _is_reference(link):
-            references[link] = (unquote(name), label[1])
-    if not references:
-        return []
-    wanted: dict[str, str] = {}
-    targets: dict[str, Element] = {}
-    # A note comes after its first reference, which tells references from the links that lead back to them.
-    for element in page.body.select('[id], a[name], a[href*="#"]'):
-        if (name := element.attr("id") or element.attr("name") or "") in wanted:
-            targets.setdefault(name, element)
-        elif element in references:
-            wanted.setdefault(*references[element])
     notes: list[Footnote] = []
-    numbers: dict[str, int] = {}
     labels: set[str] = set()
-    starts = set(targets.values())
-    for name, target in targets.items():
-        if (note := _note_at(target, starts)) is not None:
-            label = wanted[name].replace(" ", "-") if wanted[name][0].isalnum() else "note"
-            labels.add(label := f"{label}-{len(notes) + 1}" if label in labels else label)
-            numbers[name] = len(notes)
-            notes.append(Footnote(label, note, note, name))
-    for link, (name, _) in references.items():
-        if name in numbers:
-            link.attrs[_NUMBER] = str(numbers[name])
+    for label, name, note, references in _linked(page) or _numbered(page.body):
+        label = label.replace(" ", "-") if label[0].isalnum() else "note"
+        labels.add(label := f"{label}-{len(notes) + 1}" if label in labels else label)
+        for reference in references:
+            reference.attrs[_NUMBER] = str(len(notes))
+        notes.append(Footnote(label, note, note, name))
     for footnote in notes:
         footnote.copy = deepcopy(footnote.element)
     return notes
+
+
+def _linked(page: Page) -> list[_Found]:
+    candidates = {}
+    for link in page.body.select('a[href*="#"]'):
+        if len(text := link.text.strip()) < 20 and (label := _LABEL.fullmatch(text)) and _is_reference(link):
+            candidates[link] = label[1]
+    if not candidates:
+        return []
+    references: dict[str, list[Element]] = {}
+    targets: dict[str, Element] = {}
+    # A note comes after its first reference, which tells references from the links that lead back to them.
+    for element in page.body.select('[id], a[name], a[href*="#"]'):
+        name = element.attr("id") or element.attr("name") or ""
+        if name in references:
+            targets.setdefault(name, element)
+        elif element in candidates:
+            references.setdefault(unquote((element.attr("href") or "").partition("#")[2]), []).append(element)
+    here = page.url.partition("#")[0]
+    starts = set(targets.values())
+    found = []
+    for name, target in targets.items():
+        if name and (note := _note_at(target, starts)) is not None:
+            # A saved page may know itself by another address: the one in the link back.
+            own = {"", here, here.rpartition("/")[2], *map(_page_of, note.select('a[href*="#"]'))}
+            if links := [link for link in references[name] if _page_of(link) in own]:
+                found.append((candidates[links[0]], name, note, links))
+    return found
+
+
+def _page_of(link: Element) -> str:
+    return (link.attr("href") or "").partition("#")[0]
+
+
+def _numbered(body: Element) -> list[_Found]:
+    """Notes without links: superscripts that count from 1, and as many paragraphs or listed notes."""
+    numbers = [each for each in body.select("sup") if each.text.strip("[]() ").isdecimal()]
+    if not numbers:
+        return []
+    leading = {each: block for each in numbers if (block := each.closest("p, li")) and _begins_with(block, each)}
+    notes = list(leading.values())
+    if [each.text.strip("[]() ") for each in leading] != [str(count + 1) for count in range(len(notes))] or not notes:
+        lists = (each for each in body.select("ol") if _is_list_of_notes(each))
+        notes = [item for each in islice(lists, 1) for item in each.select(":scope > li")]
+    references: list[Element] = []
+    for each in numbers:
+        before = each.previous_sibling
+        is_exponent = isinstance(before, Text) and _BASE_OF_POWER.search(before.data[-4:])
+        if each not in leading and not is_exponent and each.text.strip("[]() ") == str(len(references) + 1):
+            references.append(each)
+    if len(references) != len(notes):
+        return []
+    pairs = enumerate(zip(notes, references, strict=True), 1)
+    return [(str(count), note.attr("id") or "", note, [reference]) for count, (note, reference) in pairs]
+
+
+def _begins_with(block: Element, number: Element) -> bool:
+    first = next((node for node in block.descendants if isinstance(node, Text) and node.data.strip()), None)
+    return first is not None and number in islice(first.ancestors, 3)
+
+
+def _is_list_of_notes(items: Element) -> bool:
+    above = neighbour(items.previous_siblings)
+    names = [names_of(each) for each in (items, items.parent) if isinstance(each, Element)]
+    return bool(_NOTES_TITLE.search(" ".join(names)) or (above and _NOTES_TITLE.fullmatch(words_of(above).lower())))
 
 
 def _is_reference(link: Element) -> bool:
@@ -103,7 +153,8 @@ def _wrap_run(target: Element, starts: set[Element]) -> Element | None:
 
 
 def place(root: Element, notes: Sequence[Footnote]) -> None:
-    for sidenote in root.select("span.sidenote, span.marginnote"):
+    for sidenote in root.select("span.sidenote, span.marginnote, span.ltx_note_outer"):
+        sidenote.remove(".ltx_note_mark, .ltx_note_type, .ltx_tag")
         sidenote.insert(0, Text(" ("))
         sidenote.append(Text(")"))
     if not notes:
@@ -112,7 +163,7 @@ def place(root: Element, notes: Sequence[Footnote]) -> None:
     used: dict[int, Footnote] = {}
     pending = [root]
     while pending:
-        for link in pending.pop().select(f"a[{_NUMBER}]"):
+        for link in pending.pop().select(f"[{_NUMBER}]"):
             if (note := by_number.get(number := link.attr(_NUMBER) or "")) is not None:
                 _write_reference(link, note.label)
                 if int(number) not in used:

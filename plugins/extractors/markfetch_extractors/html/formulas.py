@@ -10,7 +10,7 @@ from markfetch_extractors.html.mathml import to_tex
 
 _FORMULAS = (
     'math, mjx-container, script[type^="math/tex"], .katex, .mwe-math-element, [data-math], [data-tex], [data-latex], '
-    'img[class*="math"], img[class*="tex"], img[src*="tex"], img[src*="%5C"]'
+    'img[class*="math"], img[class*="tex"], img[src*="tex"], img[src*="%5C"], img[alt*="{"]'
 )
 _DISPLAYED = (
     '[display="block"], [display="true"], [type*="display"], .katex-display, .math-block, .math-display, .display'
@@ -19,6 +19,7 @@ _TEX_IMAGE_CLASS = re.compile(r"(?:^|[\s-])(?:math|latex|tex)(?:$|[\s-])")
 _TEX_IN_ADDRESS = re.compile(
     r"(?:[?&](?:latex|chl|tex|math|formula)=|latex[^?]*\?(?!\w+=))([^&]+)|/([^/?]*%5C[a-z]{2}[^/?]*)$"
 )
+_COMMAND = re.compile(r"\\[a-z]{3,}\{")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}")
 _TEX_IN_TEXT = re.compile(
     r"\$\$(?P<dollars>[^$]++)\$\$|\\\[(?P<brackets>(?:[^\\]|\\[^\[\]])++)\\\]"
@@ -93,7 +94,11 @@ def _tex(element: Element) -> str:
 
 def _tex_of_image(image: Element) -> str:
     alt, source = image.attr("alt") or "", image.attr("src") or ""
-    if alt and (_TEX_IMAGE_CLASS.search(image.attr("class") or "") or ("latex" in source and "\\" in alt)):
+    if alt and (
+        _TEX_IMAGE_CLASS.search(image.attr("class") or "")
+        or ("latex" in source and "\\" in alt)
+        or _COMMAND.search(alt)
+    ):
         return alt.strip("$")
     if len(source) < 4000 and (found := _TEX_IN_ADDRESS.search(source)):
         tex = unquote(found[1].replace("+", " ") if found[1] and "=" in found[0][:9] else found[1] or found[2])
@@ -125,5 +130,7 @@ def mark_tex_in_text(root: Element, text: str) -> None:
 def write(formula: Element) -> str:
     """One line, so that nothing in it can start a block. The spaces that defuse links and tags mean nothing to TeX."""
     tex = _MARKUP_IN_TEX.sub(r"\g<0> ", " ".join(formula.text.split())).replace("`", "'")
+    if "|" in tex and formula.closest("td, th") is not None:
+        tex = tex.replace("\\|", r"\Vert ").replace("|", r"\vert ").rstrip()
     fence = "$$" if formula.attr("display") == "block" else "$"
     return f"{fence}{tex}{' ' if tex.endswith(chr(92)) else ''}{fence}" if tex else ""

@@ -6,6 +6,7 @@ from turbohtml import Comment, Element, Node
 
 _STREAMED_ID = re.compile(r"(.*)S:([0-9a-f]+)")
 _ASKS_FOR_SCRIPTS = re.compile(r"java\s?script|\bJS\b|browser", re.IGNORECASE)
+_ONE_TAG = re.compile(r"<[^<>]*>")
 _LONGEST_NOTICE = 400
 
 
@@ -73,13 +74,16 @@ def _flatten_shadow_root(template: Element) -> None:
 
 def _settle_noscript(noscript: Element, rendered: bool) -> None:
     """Forums serve whole threads in noscript; most other pages use it for a notice or a copy of a lazy image."""
-    if not rendered:
-        noscript.remove("style, script, iframe")
+    markup = noscript.text.strip()
+    has_image = noscript.parent is not None and noscript.parent.find("img") is not None
+    if not rendered and not (has_image and _ONE_TAG.fullmatch(markup)):
+        noscript.tag = "div"
+        noscript.set_inner_html(markup)
+        noscript.remove("style, iframe, noscript")
         text = noscript.text.strip()
         if len(text) > _LONGEST_NOTICE or (text and not _ASKS_FOR_SCRIPTS.search(text)):
-            noscript.tag = "div"
             return
-        if not text and noscript.find("img") and noscript.parent and len(noscript.parent.find_all("img", limit=2)) < 2:
+        if not text and not has_image and noscript.find("img") is not None:
             noscript.tag = "span"
             return
     noscript.extract()

@@ -27,16 +27,20 @@ def normalise(root: Element, page: Page) -> None:
         image.attrs["src"] = _address(image.attr("src")) if image.attr("src") not in (page.base_url, here[:-1]) else ""
     links = root.select("a")
     addresses = [_address(link.attr("href")) for link in links]
-    for link, address, following in zip(links, addresses, [*addresses[1:], ""], strict=False):
+    for index, (link, address) in enumerate(zip(links, addresses, strict=True)):
         if address.startswith(here):
             address = address[len(here) - 1 :]
         text = link.text.strip()
-        if "#" in address and _is_permalink(link, address, text):
+        if len(text) < 200 and _is_permalink(link, address, text):
             discard(link)
             continue
         if not text:
             # An image's link is noise when it opens the image, or when the title beside it leads to the same place.
-            useful = link.find("img") is not None and address != following and not _IMAGE_FILE.search(address)
+            useful = (
+                link.find("img") is not None
+                and address not in addresses[index + 1 : index + 4]
+                and not _IMAGE_FILE.search(address)
+            )
         else:
             useful = not (address.startswith("#") and (link.closest(HEADINGS) or link.select_one(HEADINGS)))
         if not useful or address in ("", "#", "#!"):
@@ -57,10 +61,10 @@ def _address(address: str | None) -> str:
 
 
 def _is_permalink(link: Element, address: str, text: str) -> bool:
-    if len(text) > 200 or not _PERMALINK_MARK.fullmatch(text) or link.find("img") is not None:
+    if not _PERMALINK_MARK.fullmatch(text) or link.find("img") is not None:
         return False
     if len(text) < 3:
-        return address.startswith("#") or link.closest(HEADINGS) is not None
+        return (address.startswith("#") and link.closest("th") is None) or link.closest(HEADINGS) is not None
     heading = link.closest(HEADINGS)
     return heading is not None and words_of(heading) != words_of(link) and address.startswith("#")
 

@@ -1,15 +1,21 @@
 """Images and embedded media: real addresses for those that say something, and nothing for decoration."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import discard, names_of
+from markfetch_extractors.html.edits import discard, has_text, names_of
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-actualsrc")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 _FIRST_CANDIDATE = re.compile(r"\s*(\S*[^\s,])")
+_PLACEHOLDER = re.compile(r"data:|blob:|javascript:|(?:true|false)$", re.IGNORECASE)
+_IMAGE_ADDRESS = re.compile(r"(?:https?:)?/\S+\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?")
 _DECORATION = re.compile(r"(?<![a-z])(?:icons?|avatar|gravatar|spacer|spinner|pixel|divider|separator)(?![a-z])")
+_DECORATION_FOLDER = re.compile(r"icons?/|/buttons?/|/spacer\.")
+_NUMBER = re.compile(r"\d+")
 _EMOJI = re.compile(r"emoji|smil(?:ey|ie)|emoticon")
 _SAYS_NOTHING = re.compile(
     r"(?:image|img|photo|picture|icon|logo|thumbnail|alt|null|undefined)?[\s\d_-]*|\S+\.\w{3,4}", re.I
@@ -25,47 +31,84 @@ def normalise(root: Element) -> None:
     for element in root.select("img, iframe, video, audio"):
         if element.tag != "img":
             _link_to_media(element)
-            continue
-        alt, source = " ".join((element.attr("alt") or "").split()), _source(element)
-        names = names_of(element)
-        size = max(_size(element, "width"), _size(element, "height"))
-        small = 0 < size <= _LARGEST_ICON
-        if _EMOJI.search(names) or (alt and small and (len(alt) < 3 or element.closest("td") is not None)):
-            element.replace_with(Text(alt))
-            continue
-        alt = "" if _SAYS_NOTHING.fullmatch(alt) else alt
-        decorative = small or _DECORATION.search(names) or element.attr("role") in ("presentation", "none")
-        # Pages repeat an image for each screen size, and for a lightbox.
-        repeated = previous is not None and (
-            source == previous[0] or (alt and alt == previous[1] and _near(element, previous[2]))
-        )
-        if (
-            decorative
-            or (repeated and element.closest("td") is None)
-            or not (alt or (source and _illustrates(element, size)))
-        ):
+        elif _describe(element) and not (previous is not None and _repeats(element, previous)):
+            previous = element
+        elif element.parent is not None:
             discard(element)
-            continue
-        previous = (source or None, alt, element)
-        element.attrs.update(src=source, alt=alt)
-        element.attrs.pop("title", None)
 
 
-def _near(image: Element, other: Element) -> bool:
-    parent = other.parent
-    return parent is not None and (parent.parent or parent) in list(image.ancestors)[:3]
+def _describe(image: Element) -> bool:
+    """Settle an image's address and description, and say whether it is worth keeping."""
+    alt, names = " ".join((image.attr("alt") or "").split()), names_of(image)
+    size = max(_size(image, "width"), _size(image, "height"))
+    small = 0 < size <= _LARGEST_ICON or bool(
+        _DECORATION.search(names) or _DECORATION_FOLDER.search(image.attr("src") or "", 0, 300)
+    )
+    if _EMOJI.search(names) or (alt and small and (len(alt) < 3 or _is_all_of_a_cell(image))):
+        image.replace_with(Text(alt))
+        return False
+    if small or image.attr("role") in ("presentation", "none"):
+        # A link that is only an icon needs the icon's name.
+        if alt and (link := image.closest("a")) is not None and not has_text(link) and "avatar" not in names:
+            image.replace_with(Text(alt))
+        return False
+    alt, source = "" if _SAYS_NOTHING.fullmatch(alt) else alt, _source(image)
+    if not alt and not (source and _illustrates(image, size)):
+        return False
+    image.attrs.update(src=source, alt=alt)
+    image.attrs.pop("title", None)
+    return True
+
+
+def _is_all_of_a_cell(image: Element) -> bool:
+    cell = image.closest("td")
+    return cell is not None and not has_text(cell)
+
+
+def _repeats(image: Element, previous: Element) -> bool:
+    """Pages hold an image once for each screen size, and again for a lightbox."""
+    if image.closest("td") is not None:
+        return False
+    link = previous.closest("a")
+    if (source := image.attr("src")) and source in (previous.attr("src"), link and link.attr("href")):
+        return True
+    alt, previous_alt = image.attr("alt") or "", previous.attr("alt") or ""
+    if not alt or _NUMBER.sub("", alt) != _NUMBER.sub("", previous_alt):
+        return False
+    if image.closest("li") is not None:
+        # One product's gallery.
+        return not _text_follows(previous)
+    return (
+        alt == previous_alt
+        and not set(islice(image.ancestors, 2)).isdisjoint(islice(previous.ancestors, 2))
+        and not _text_follows(previous)
+    )
+
+
+def _text_follows(image: Element) -> bool:
+    """Whether there is text before the next image."""
+    for node in image.following:
+        if isinstance(node, Text) and node.data.strip():
+            return True
+        if isinstance(node, Element) and node.tag == "img":
+            break
+    return False
 
 
 def _source(image: Element) -> str:
-    sources = [image.attr(name) for name in (*_LAZY_SOURCES, "src")]
-    if not any(source and not source.startswith("data:") for source in sources):
-        holder = (
-            image.parent.find("source") if isinstance(image.parent, Element) and image.parent.tag == "picture" else None
-        )
-        sets = [each.attr(name) for each in (image, holder) if each is not None for name in _SOURCE_SETS]
-        sources = [first[1] for value in sets if value and (first := _FIRST_CANDIDATE.match(value))]
-    usable = (source.strip() for source in sources if source and source not in ("true", "false"))
-    return next((source for source in usable if not source.lower().startswith(("data:", "blob:", "javascript:"))), "")
+    return next((source for source in _sources(image) if source and not _PLACEHOLDER.match(source)), "")
+
+
+def _sources(image: Element) -> Iterator[str]:
+    """Where pages put the address, the likeliest first. With lazy loading, `src` is a placeholder."""
+    for name in (*_LAZY_SOURCES, "src"):
+        yield (image.attr(name) or "").strip()
+    picture = image.closest("picture")
+    for holder in (image, *(picture.select("source") if picture is not None else ())):
+        for name in _SOURCE_SETS:
+            if first := _FIRST_CANDIDATE.match(holder.attr(name) or ""):
+                yield first[1]
+    yield from (value for name in image.attrs if _IMAGE_ADDRESS.fullmatch(value := image.attr(name) or ""))
 
 
 def _size(image: Element, name: str) -> int:

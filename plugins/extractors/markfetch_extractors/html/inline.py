@@ -5,15 +5,18 @@ import unicodedata
 
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, names_of, neighbour, words_of
+from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, names_of, neighbour, outermost, words_of
 from markfetch_extractors.html.footnotes import REFERENCE
+from markfetch_extractors.html.panels import CHOICES
 from markfetch_extractors.html.visibility import FOR_SCREEN_READERS
 
 _CONTROLS = (
-    f'button, input, progress, meter, rt, [role="button"], [class*="material-"], .mw-editsection, {FOR_SCREEN_READERS}'
+    'button, input, select, progress, meter, rt, [role="button"], [class*="material-"], .mw-editsection, '
+    f"{FOR_SCREEN_READERS}"
 )
 _COPY = re.compile(
-    r"(?:copy|copied|复制|kopieren|copier|copiar|コピー)(?: code| to clipboard| link|代码)?\W*(?:copied\W*)?", re.I
+    r"(?:copy|copied|复制|kopieren|copier|copiar|コピー)(?: (?:code|block|to|clipboard|link|page|as|markdown|copy)|代码)*\W*(?:copied\W*)?",
+    re.I,
 )
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)")
 _MAY_BE_STRUCK = '[style*="line-through"], [class*="through"], [class*="strike"], [class*="price" i], [data-a-strike]'
@@ -21,8 +24,9 @@ _STRUCK = re.compile(
     r"(?<![:\w-])line-through|strike-?(?:through|d|out)?(?![a-z])|decoration-line-through"
     r"|(?<![a-z])(?:old|was)[-_]+price|price[-_]+(?:old|was)(?![a-z])"
 )
+_KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)", re.IGNORECASE)
 _KINDS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
-_READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|ème|[®™©℠*†‡°+,\s]*|TM|\[.*\]|[$€£¥]")
+_READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|ème|[®™©℠*†‡°+,\s]*|TM|\[.*\]|[$€£¥]|[.,]\d\d")
 _SIDE_BY_SIDE = "span, a, button, label, time, small, del, ins, bdi, data"
 
 
@@ -31,6 +35,8 @@ def remove_controls(root: Element) -> None:
         text = words_of(element)
         if element.tag == "rt":
             element.text = f"({text})" if text else ""
+        elif element.tag == "select":
+            element.replace_with(Text(f" {element.attr(CHOICES) or ''} "))
         elif element.tag == "input":
             if element.attr("type") != "checkbox" or element.closest("li") is None or element.closest("form, label"):
                 discard(element)
@@ -97,15 +103,42 @@ def normalise(root: Element) -> None:
         plain = element.tag == "sup" and _READS_ON_THE_LINE.fullmatch(words_of(element))
         if plain or not element.text.strip() or element.select_one(f"{BLOCKS}, br") or element.find(REFERENCE):
             element.tag = "span"
+        elif element.parent is not None and element.parent.closest(element.tag) is not None:
+            element.insert(0, Text("^(" if element.tag == "sup" else "_("))
+            element.append(Text(")"))
+            element.tag = "span"
     _break_paragraphs(root)
     _separate(root)
     _tidy_emphasis(root)
 
 
+def keep_typed_line_breaks(root: Element) -> None:
+    """Prose whose style keeps its line breaks. The style goes, or the writer would take the text for code."""
+    styled = root.select('[style*="white-space" i]')
+    for element in outermost(each for each in styled if _KEEPS_LINES.search(each.attr("style") or "")):
+        if element.closest("pre, math") is not None or "\n" not in element.text.strip():
+            continue
+        for node in list(element.descendants):
+            if (
+                isinstance(node, Text)
+                and "\n" in node.data.strip()
+                and not (node.parent and node.parent.closest("pre"))
+            ):
+                first, *rest = node.data.split("\n")
+                node.replace_with(Text(first), *(each for line in rest for each in (Element("br"), Text(line))))
+    for element in styled:
+        element.attrs["style"] = (
+            "text-decoration: line-through" if "line-through" in (element.attr("style") or "") else ""
+        )
+
+
 def _break_paragraphs(root: Element) -> None:
     for line_break in root.select("br"):
         parent = line_break.parent
-        if not isinstance(parent, Element) or parent.closest(f"td, th, a, code, {HEADINGS}") is not None:
+        if not isinstance(parent, Element) or parent.closest(f"td, th, {HEADINGS}") is not None:
+            continue
+        if parent.closest("a, code") is not None:
+            line_break.replace_with(Text(" "))
             continue
         before = neighbour(line_break.previous_siblings)
         if isinstance(before, Element) and before.tag == "br":
@@ -124,20 +157,23 @@ def _separate(root: Element) -> None:
         end, start = left[-1], right[0]
         if end.isspace() or not (start.isalnum() or start in "$€£¥") or start >= "\u2e80" or len(left) == 1:
             continue
-        controls = element.tag != "span" and element.tag == before.tag != "a"
-        new_word = start.isupper() and not end.isupper() and end not in "([“‘\"'/-_."
+        controls = element.tag == before.tag and element.tag not in ("span", "a")
+        new_word = start.isupper() and (not end.isupper() or right[1:2].islower()) and end not in "([“‘\"'/-_."
         styled = element.attr("class") or before.attr("class")
-        new_number = not start.isalpha() and (end.isalpha() or (end.isdigit() and not start.isdigit()))
+        new_number = not start.isalpha() and (end.isalpha() or end == ")" or (end.isdigit() and not start.isdigit()))
         after_number = end.isdigit() and start.isalpha() and len(right) > 3
         two_links = element.tag == before.tag == "a" and element.attr("href") != before.attr("href")
-        if (controls or two_links or (styled and (new_word or new_number or after_number))) and not element.closest(
-            "code"
-        ):
+        if (
+            controls
+            or two_links
+            or (new_word and end in "?!:")
+            or (styled and (new_word or new_number or after_number))
+        ) and not element.closest("code"):
             element.insert_before(Text(" "))
 
 
 def _tidy_emphasis(root: Element) -> None:
-    """Markdown has no way to write emphasis that is doubled, or that touches other emphasis; the writer would use HTML."""
+    """Markdown cannot write emphasis that is doubled or touches more of its kind; the writer would use HTML."""
     marked = root.select("b, strong, i, em, s, del, strike, code, tt, kbd, samp")
     if not marked:
         return

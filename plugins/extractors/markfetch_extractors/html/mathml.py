@@ -74,6 +74,8 @@ def _write(element: Element, depth: int) -> str:
         return _shape(element, kind, parts)
     if kind == "msqrt":
         return rf"\sqrt{{{''.join(part for part in parts if part != '√')}}}"
+    if kind == "menclose" and element.attr("notation") == "top":
+        return rf"\overline{{{''.join(parts)}}}"
     if kind == "mfenced":
         return f"{element.attr('open', '(')}{','.join(parts)}{element.attr('close', ')')}"
     if kind == "mtable":
@@ -101,8 +103,8 @@ def _shape(element: Element, kind: str, parts: list[str]) -> str:
 
 
 def _token(element: Element, kind: str) -> str:
-    text = element.text
-    if not text.strip():
+    text = " ".join(element.text.split())
+    if not text:
         codes = [code for each in element.select("mjx-c") for code in _GLYPH.findall(each.attr("class") or "")]
         codes += [each.attr("data-c") or "" for each in element.select("[data-c]")]
         text = "".join(chr(int(code, 16)) for code in codes if _CODE_POINT.fullmatch(code))
@@ -113,4 +115,4 @@ def _token(element: Element, kind: str) -> str:
     if text in _FUNCTIONS:
         return f"\\{text} "
     text = text.translate(_ESCAPES)
-    return rf"\text{{{text}}}" if kind == "mtext" and text.strip() else text.lstrip()
+    return rf"\text{{{text}}}" if kind == "mtext" and any(map(str.isalpha, element.text)) else text

@@ -11,7 +11,7 @@ from markfetch_extractors.html import code, formulas, hydration, panels, tables,
 from markfetch_extractors.metadata.json_ld import objects
 
 # Their content is code, a drawing, a form's state, or a fall-back that no current browser shows.
-_NEVER_TEXT = "script, style, template, svg, canvas, select, datalist, textarea, noembed, noframes, rp"
+_NEVER_TEXT = "script, style, template, svg, canvas, datalist, textarea, noembed, noframes, rp"
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Page:
 
     def text(self) -> str:
         """Every word in the body, for counting."""
-        return " ".join(self.body.strings)
+        return " ".join([self.body.to_text(), *(image.attr("alt") or "" for image in self.body.iter_elements("img"))])
 
 
 def load(response: Response) -> Page:
@@ -37,11 +37,12 @@ def load(response: Response) -> Page:
         encoding=response.charset,
         detect_encoding=True,
         positions=False,
+        scripting=True,
         allow_declarative_shadow_roots=False,
     )
     body = tree.find("body") or Element("body")
-    json_ld = objects(tree)
     hydration.complete(body, rendered=response.rendered)
+    json_ld = objects(tree)
     formulas.reduce_to_tex(body)
     tables.name_icons(body)
     body.remove(_NEVER_TEXT)
@@ -53,10 +54,12 @@ def load(response: Response) -> Page:
 
 
 def _set_aside_raw_text(tree: turbohtml.Document, body: Element) -> None:
-    for element in body.select("title, iframe, video, audio"):
+    for element in body.select("title, iframe, video, audio, select"):
         if element.tag == "title":
             # Stray markup in the head ends it early, which leaves the title in the body.
             (tree.find("head") or Element("head")).append(element)
+        elif element.tag == "select":
+            panels.fold_choices(element)
         else:
             sources = element.select("source")
             element.clear()

@@ -1,13 +1,30 @@
-"""Tabs: every panel is kept, under the label of the tab that opens it."""
+"""What a click opens: every tab's panel is kept under its label, and a product's drop-down lists its choices."""
+
+import re
 
 from turbohtml import Element
 
+from markfetch_extractors.html.edits import words_of
+
+CHOICES = "data-markfetch-choices"
 LABEL = "data-markfetch-label"
 """Holds a panel's label until the page is written, so that the two are kept or dropped together."""
 
 _TABS = '[role="tab"], [data-toggle="tab"], [data-bs-toggle="tab"], [data-toggle="pill"], [data-bs-toggle="pill"]'
 _PANELS = '[role="tabpanel"]'
 _LONGEST_LABEL = 120
+_VARIANTS = re.compile(r"size|colou?r|variant|variation|option|attribute|style|model|flavou?r", re.IGNORECASE)
+_NOT_VARIANTS = re.compile(r"sort|page|quantity|qty|theme|font", re.IGNORECASE)
+_MOST_CHOICES = 40
+
+
+def fold_choices(select: Element) -> None:
+    """Other drop-downs, of countries or months, are a form's furniture."""
+    names = " ".join(select.attr(name) or "" for name in ("name", "id", "aria-label"))
+    options = select.find_all("option", limit=_MOST_CHOICES + 1)
+    if _VARIANTS.search(names) and not _NOT_VARIANTS.search(names) and len(options) <= _MOST_CHOICES:
+        select.attrs[CHOICES] = " / ".join(words_of(option) for option in options if option.attr("value") != "")
+    select.clear()
 
 
 def label_tabs(body: Element) -> None:

@@ -21,7 +21,7 @@ def name_icons(body: Element) -> None:
     """A cell that holds only a tick or a cross must not come out empty. Call while drawings are in the tree."""
     for icon in body.select("td svg, td i:empty, td span:empty"):
         cell = icon.closest("td")
-        if cell is None or cell.text.strip() != icon.text.strip():
+        if cell is None or (icon.text.strip() or None) != next(cell.stripped_strings, None):
             continue
         names = (
             f"{icon.attr('class')} {icon.attr('data-icon')} {icon.inner_html[:200] if icon.find('use') else ''}".lower()
@@ -65,12 +65,17 @@ def _is_layout(table: Element, rows: list[list[Element]], headed: bool) -> bool:
         return table.select_one(":scope table th, h1") is not None
     if table.attr("role") in ("presentation", "none") or sum(len(cells) > 1 for cells in rows) < 2:
         return True
-    if table.find(["table", "h1", "h2", "blockquote"]) is not None:
+    if table.find(["table", "h1", "h2", "blockquote", "hr", "form"]) is not None:
         return True
-    return any(
-        len(cell.text) > _LONGEST_DATA_CELL and len(words_of(cell)) > _LONGEST_DATA_CELL
-        for cells in rows
-        for cell in cells
+    return any(_holds_prose(cell) for cells in rows for cell in cells)
+
+
+def _holds_prose(cell: Element) -> bool:
+    if len(cell.text) < _LONGEST_REPEATED:
+        return False
+    size = len(words_of(cell))
+    return size > _LONGEST_DATA_CELL or (
+        size > _LONGEST_REPEATED and len(cell.find_all(["p", "div", "br"], limit=4)) == 4
     )
 
 
@@ -232,7 +237,12 @@ def _flatten(cell: Element) -> None:
                 last_break, line_has_text = node, False
             else:
                 node.extract()
-        elif (isinstance(node, Text) and node.data.strip()) or (isinstance(node, Element) and node.tag == "img"):
+        elif isinstance(node, Text):
+            if not line_has_text:
+                node.data = node.data.lstrip()
+            if node.data.strip():
+                last_break, line_has_text = None, True
+        elif isinstance(node, Element) and node.tag == "img":
             last_break, line_has_text = None, True
     if last_break is not None:
         last_break.extract()

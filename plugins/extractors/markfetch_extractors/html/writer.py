@@ -1,14 +1,30 @@
 """From what is left of a page to Markdown."""
 
+import re
 from collections.abc import Sequence
 
 from turbohtml import Element, Markdown, Text
 from turbohtml.clean import strip_comments_node
 
 from markfetch import Document
-from markfetch_extractors.html import anchors, blocks, escapes, footnotes, formulas, hyperlinks, images, inline, tables
+from markfetch_extractors.html import (
+    anchors,
+    blocks,
+    emphasis,
+    escapes,
+    footnotes,
+    formulas,
+    hyperlinks,
+    images,
+    inline,
+    tables,
+)
 from markfetch_extractors.html.page import Page
-from markfetch_extractors.invisible import may_hold_invisible, strip_invisible
+from markfetch_extractors.invisible import INVISIBLE, strip_invisible
+
+_SPACES = "\x0c\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_ODD_SPACE = re.compile(f"[{_SPACES}]")
+_ODD_CHARACTER = re.compile(f"[{_SPACES}{INVISIBLE}]")
 
 
 def _write_formula(formula: Element, _content: str) -> str:
@@ -16,13 +32,12 @@ def _write_formula(formula: Element, _content: str) -> str:
 
 
 _OPTIONS = Markdown(
+    inline=Markdown.Inline(sup=emphasis.SCRIPTS["sup"], sub=emphasis.SCRIPTS["sub"]),
     converters={
         "math": _write_formula,
-        "sup": lambda _, content: f"<sup>{content}</sup>",
-        "sub": lambda _, content: f"<sub>{content}</sub>",
         footnotes.REFERENCE: lambda reference, _: f"[^{reference.text}]{escapes.REFERENCE_END}",
         footnotes.DEFINITION: footnotes.write_definition,
-    }
+    },
 )
 
 
@@ -32,11 +47,12 @@ def write(page: Page, notes: Sequence[footnotes.Footnote] = ()) -> Document:
     footnotes.place(root, notes)
     clean(page)
     formulas.mark_tex_in_text(root, root.text)
+    inline.keep_typed_line_breaks(root)
     blocks.normalise(root)
     tables.normalise(root)
     inline.normalise(root)
     groups = anchors.mark(root)
-    markdown, places = anchors.resolve(escapes.relax(root.to_markdown(_OPTIONS)), groups)
+    markdown, places = anchors.resolve(escapes.relax(emphasis.restore(root.to_markdown(_OPTIONS))), groups)
     return Document(markdown, anchors=places, hidden_removed=page.hidden_removed)
 
 
@@ -55,16 +71,11 @@ def _clean_characters(root: Element) -> int:
     for image in root.select("img"):
         image.attrs["alt"], count = strip_invisible(image.attr("alt") or "")
         removed += count
-    text = root.text
-    invisible = may_hold_invisible(text)
-    if not invisible and "\xa0" not in text:
-        return removed
-    for node in root.descendants:
-        if isinstance(node, Text):
-            data = node.data
-            if "\xa0" in data:
-                node.data = data = data.replace("\xa0", " ")
-            if invisible and may_hold_invisible(data):
+    if _ODD_CHARACTER.search(root.text):
+        for node in root.descendants:
+            if isinstance(node, Text) and _ODD_CHARACTER.search(data := node.data):
+                if not (node.parent and node.parent.closest("pre")):
+                    data = _ODD_SPACE.sub(" ", data)
                 node.data, count = strip_invisible(data)
                 removed += count
     return removed
