@@ -40,11 +40,16 @@ async def fetch(cascade: Cascade, request: Request, *, use_sites: bool = True) -
 
 
 def handler_notes(cascade: Cascade) -> tuple[str, ...]:
-    return tuple(
-        f"The {name} handler failed, so this is the generic page: {failure.message}"
-        for (hook, name), failure in cascade.failures.items()
-        if hook == "fetch"
-    )
+    return tuple(f"The {name} handler failed, so this is the generic page: {why}" for name, why in _failed(cascade))
+
+
+def handler_failures(cascade: Cascade, *, besides: MarkfetchError) -> list[str]:
+    """For when the generic path has failed too."""
+    return [f"The {name} handler failed first: {why}" for name, why in _failed(cascade) if why is not besides]
+
+
+def _failed(cascade: Cascade) -> list[tuple[str, MarkfetchError]]:
+    return [(name, failure) for (hook, name), failure in cascade.failures.items() if hook == "fetch"]
 
 
 async def _first(cascade: Cascade, request: Request, plugins: Sequence[Registered]) -> Response:

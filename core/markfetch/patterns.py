@@ -89,7 +89,7 @@ def _without_www(labels: list[str]) -> tuple[str, ...]:
 
 def _host_matches(pattern: _Pattern, host: str) -> bool:
     wanted, labels = pattern.labels, _without_www(host.split("."))
-    readings = [labels]
+    readings = [labels, tuple(host.split("."))] if wanted[0] == "*" else [labels]
     if wanted[-1] == "*" and _TWO_LABEL_SUFFIX.fullmatch(suffix := ".".join(labels[-2:])):
         readings.append((*labels[:-2], suffix))
     for reading in readings:

@@ -6,10 +6,17 @@ from dataclasses import dataclass, replace
 
 from markfetch.cascade import Cascade
 from markfetch.document import Document
-from markfetch.errors import BlockedError, FetchError, InvalidRequestError, StatusError, UnavailableError
+from markfetch.errors import (
+    BlockedError,
+    FetchError,
+    InvalidRequestError,
+    MarkfetchError,
+    StatusError,
+    UnavailableError,
+)
 from markfetch.exchange import Block, Request, Response
 from markfetch.extraction import extract, postprocess
-from markfetch.fetching import fetch, handler_notes
+from markfetch.fetching import fetch, handler_failures, handler_notes
 from markfetch.rendering import render
 from markfetch.shells import is_better, is_blank, is_shell
 
@@ -49,6 +56,14 @@ class _Load:
         self._host = cascade.host
 
     async def run(self, *, use_sites: bool) -> _Outcome:
+        try:
+            return await self._run(use_sites=use_sites)
+        except MarkfetchError as error:
+            # A site's handler usually knows better than the generic path what would help.
+            error.hint = " ".join((error.hint, *handler_failures(self._cascade, besides=error))).strip()
+            raise
+
+    async def _run(self, *, use_sites: bool) -> _Outcome:
         response = await fetch(self._cascade, self._request, use_sites=use_sites)
         outcome = await asyncio.to_thread(self._judge_and_finish, response)
         if outcome.wants_browser:
@@ -81,7 +96,7 @@ class _Load:
             return _Outcome(response, error=refusal, wants_browser=may_retry and worth_it)
         document, unmatched = None, None
         try:
-            document = extract(self._cascade, response, self._request) if self._extracting else None
+            document = self._extract(response) if self._extracting else None
         except InvalidRequestError as mismatch:
             if not self._request.selector:
                 raise
@@ -89,8 +104,17 @@ class _Load:
         # A selector's result is short by design, so the page as a whole is judged.
         judged = None if self._request.selector else document
         min_chars, routed = self._host.settings.extract.min_content_chars, "#" in self._request.url
-        shell = first_try and is_shell(response, judged, min_chars, hash_route=routed)
+        may_render = first_try and not (self._request.force_render or self._request.as_served)
+        shell = may_render and is_shell(response, judged, min_chars, hash_route=routed)
         return _Outcome(response, document, unmatched, wants_browser=shell)
+
+    def _extract(self, response: Response) -> Document:
+        # A cascade of its own, so that the shell's fall-backs are not reported of the rendered page.
+        own = Cascade(self._host, self._cascade.request)
+        try:
+            return extract(own, response, self._request)
+        finally:
+            self._cascade.attempts += own.attempts
 
     def _wall(self, response: Response) -> Block | None:
         for plugin in self._host.plugins.implementing("detect_block"):

@@ -1,5 +1,6 @@
 """The `render` cascade."""
 
+from copy import copy
 from dataclasses import replace
 
 from markfetch.cascade import Cascade
@@ -20,8 +21,13 @@ async def render(cascade: Cascade, request: Request) -> Response:
     again = not host.settings.policy.strict and any(each.plugin == "http" for each in cascade.attempts)
     charged = {site_of(cascade.request.url)} if again and cascade.request else set()
     await host.policy.admit(request.url, request, Access.PAGE, charged)
+    # The pages that the browser is led to get the same exception from robots.txt as the first, and no other.
+    view = copy(cascade)
+    view.request = replace(cascade.request or request, respect_robots=request.respect_robots)
     for plugin in plugins:
-        if response := await cascade.run_async(plugin, "render", Response, request=request):
+        response = await view.run_async(plugin, "render", Response, request=request)
+        cascade.credentialed |= view.credentialed
+        if response:
             return await host.policy.review(replace(response, rendered=response.is_html))
     raise cascade.first_failure("render") or UnavailableError("No browser plugin would load this page.")
 

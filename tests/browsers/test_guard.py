@@ -11,6 +11,7 @@ from chromium import SHELL, eventually, require_browser, scripted
 from markfetch import PolicyError
 from markfetch_browsers.engines.remote import Remote
 from markfetch_browsers.guard import GuardProxy
+from markfetch_browsers.settings import BrowserSettings
 
 WAYS = """
 const target = '%(url)s', ws = target.replace('http', 'ws'), tried = [];
@@ -22,8 +23,9 @@ attempt((done) => fetch(target + '/fetch').finally(done).catch(done));
 attempt((done) => fetch('/redirect').then(done, done));
 attempt((done) => new WebSocket(ws + '/socket').onclose = done);
 attempt((done) => new EventSource(target + '/events').onerror = done);
-attempt((done) => new Worker(worker(`fetch('${target}/worker').catch(() => {}).then(() => postMessage(1))`)).onmessage = done);
-attempt((done) => new Worker(worker(`new WebSocket('${ws}/worker-socket').onclose = () => postMessage(1)`)).onmessage = done);
+const inWorker = (code) => attempt((done) => new Worker(worker(code)).onmessage = done);
+inWorker(`fetch('${target}/worker').catch(() => {}).then(() => postMessage(1))`);
+inWorker(`new WebSocket('${ws}/worker-socket').onclose = () => postMessage(1)`);
 attempt((done) => new SharedWorker(worker(`fetch('${target}/shared-worker')`)));
 attempt((done) => new WebTransport('https://%(udp)s/').ready.then(done, done));
 add('iframe', {src: target + '/frame'});
@@ -88,7 +90,7 @@ async def test_playwright_reaches_nothing_forbidden(browse, try_every_way):
 
 
 @pytest.mark.parametrize("engine", ["patchright", "scrapling", "obscura"])
-async def test_each_engine_renders_and_is_guarded(engine, request, own_browser, site, try_every_way, monkeypatch):
+async def test_each_engine_renders_and_is_guarded(engine, request, own_browser, site, try_every_way):
     address = {"cdp_url": await asyncio.to_thread(request.getfixturevalue, "cdp_url")} if engine == "obscura" else {}
     web = own_browser(browser={"engine": engine, **address})
     document = await web.fetch(site.serve("/", SHELL))
@@ -117,8 +119,6 @@ async def test_a_cdp_browser_that_ignores_our_proxy(cdp_url, own_browser, site, 
 
 
 async def test_a_cdp_browser_that_blocks_private_addresses_itself_is_accepted(monkeypatch):
-    from markfetch_browsers.settings import BrowserSettings
-
     async def probe(_self, _browser):  # Obscura's own words.
         return False, "Network error: Access to private/internal IP address 127.0.0.1 is not allowed"
 

@@ -38,7 +38,8 @@ async def test_a_shell_is_rendered_without_images_fonts_or_media(browse, site):
 async def test_it_waits_for_the_text_and_not_for_the_network(browse, site, code):
     site.serve("/data", TEXT, delay=0.5)
     site.serve("/never", delay=100)
-    page = f"{MENU}<main id=m></main><i id=clock></i><script>const text = '{TEXT}', show = t => m.append(t); {code}</script>"
+    script = f"<script>const text = '{TEXT}', show = t => m.append(t); {code}</script>"
+    page = f"{MENU}<main id=m></main><i id=clock></i>{script}"
     document = await browse(browser={"network_idle_timeout": 600}).fetch(site.serve("/", page), timeout=120)
     assert TEXT.strip() in document.markdown
     assert not document.notes

@@ -121,7 +121,7 @@ class Traffic:
 
     async def _on_request(self, request: dict[str, Any], *, is_page: bool) -> dict[str, Any]:
         url = request["url"]
-        credentials = self._context.credentials(url)
+        credentials = await self._context.sendable_credentials(url)
         # Following a link takes credentials along, as in plain HTTP. But a stranger's page must not act with them.
         if not (is_page and request["method"] == "GET") and not self._page_may_use(url, credentials):
             credentials = {}

@@ -18,8 +18,10 @@ _FORM_FIELDS = (
     "textarea:not([name*=captcha i])"
 )
 _WIDGETS = (
-    ".g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, .smart-captcha, altcha-widget, "
-    "iframe[src*=captcha i], iframe[src*='challenges.cloudflare.com'], form[action*=captcha i], img[src*=captcha i]"
+    ".g-recaptcha:not([data-size=invisible]), "
+    ".h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, .smart-captcha, altcha-widget, "
+    "iframe[src*=captcha i]:not([src*=invisible]), iframe[src*='challenges.cloudflare.com'], form[action*=captcha i], "
+    "form img[src*=captcha i]"
 )
 _PUZZLE = re.compile(r"[-+*/!()\[\]]{10,}")
 _ASKS_FOR_PROOF = re.compile(
@@ -31,7 +33,7 @@ _ASKS_FOR_PROOF = re.compile(
 _CHECK_TITLE = re.compile(
     r"(?:[^|]{1,40} [-|–] )?(?:just a moment|one moment, please|(?:human|bot|browser) (?:verification|check)"
     r"|robot (?:check|or human)|security (?:check|verification)|please wait for verification|client challenge"
-    r"|(?:checking|verifying) your browser|are you a (?:human|robot)|captcha)[.…?! ]*(?:[-|–] [^|]{1,40})?"
+    r"|(?:checking|verifying) your browser|are you a (?:human|robot))[.…?! ]*(?:[-|–] [^|]{1,40})?"
 )
 
 
@@ -46,6 +48,8 @@ class _Sign:
     text: str = ""
     max_text: int = _WORDY
     solvable: bool = True
+    needs_person: bool = False
+    """A browser may not be asked at all, but once it has been, waiting is no use."""
 
 
 _SIGNS = (
@@ -65,7 +69,7 @@ _SIGNS = (
     ),
     _Sign("cloudflare", title=r"^attention required! \| cloudflare$"),
     _Sign("cloudflare", title=r"^just a moment\.\.\.$", max_text=_SHORT),
-    _Sign("aws-waf", script=r"gokuprops", element="#captcha-container", solvable=False),
+    _Sign("aws-waf", script=r"gokuprops", element="#captcha-container", needs_person=True),
     _Sign("aws-waf", script=r"gokuprops"),
     _Sign("aws-waf", element="#challenge-container", script=r"awswaf", max_text=_SHORT),
     _Sign("datadome", script=r"\bdd\s*=\s*\{[^}]*captcha-delivery\.com"),
@@ -81,7 +85,7 @@ _SIGNS = (
     _Sign("perimeterx", element="#px-captcha, #px-captcha-wrapper"),
     _Sign("perimeterx", script=r"captcha\.px-(?:cdn|cloud)\.net", max_text=_SHORT),
     _Sign("perimeterx", title=r"^access to this page has been denied"),
-    _Sign("ddos-guard", element="[src*='/ddos-guard/ddg-captcha-page/']", solvable=False),
+    _Sign("ddos-guard", element="[src*='/ddos-guard/ddg-captcha-page/']", needs_person=True),
     _Sign("ddos-guard", element="[src*='/ddos-guard/js-challenge/'], [href*='/ddos-guard/js-challenge/']"),
     _Sign("ddos-guard", title=r"^ddos-guard$", max_text=_SHORT),
     _Sign("vercel", title=r"^vercel security checkpoint$"),
@@ -107,20 +111,23 @@ def by_markup(response: Response) -> Block | None:
             and all(re.search(pattern, part) for pattern, part in parts if pattern)
             and (not sign.element or page.select_one(sign.element))
         ):
-            return Block(sign.reason, sign.solvable)
-    return _unbranded(page, title, text, response.status, scripted=bool(scripts))
+            return Block(sign.reason, sign.solvable and not (sign.needs_person and response.rendered))
+    return _unbranded(page, title, text, response, scripted=bool(scripts))
 
 
-def _unbranded(page: turbohtml.Document, title: str, text: str, status: int, *, scripted: bool) -> Block | None:
-    refused = status in _REFUSALS
+def _unbranded(page: turbohtml.Document, title: str, text: str, response: Response, *, scripted: bool) -> Block | None:
+    refused = response.status in _REFUSALS
     if len(text) > (_WORDY if refused else _SHORT):
         return None
     titled, asks = bool(_CHECK_TITLE.fullmatch(title)), bool(_ASKS_FOR_PROOF.search(text))
     if not titled and page.select_one(_FORM_FIELDS):
         return None
-    if page.select_one(_WIDGETS) and (titled or asks or refused or (status == 200 and len(text) < 300)):
+    if page.select_one(_WIDGETS) and (titled or asks or refused or (response.status == 200 and len(text) < 300)):
         # Turnstile and proof-of-work widgets pass a browser with no help from a person.
-        return Block("captcha", solvable=refused or bool(page.select_one(".cf-turnstile, .frc-captcha, altcha-widget")))
+        return Block(
+            "captcha",
+            solvable=not response.rendered or bool(page.select_one(".cf-turnstile, .frc-captcha, altcha-widget")),
+        )
     if (titled and asks) or (refused and (titled or asks)) or (scripted and (titled or asks) and len(text) < 300):
         return Block("bot-check")
     return None

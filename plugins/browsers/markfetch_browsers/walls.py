@@ -32,8 +32,8 @@ def _by_headers(response: Response) -> Block | None:
     headers = response.headers
     if headers.get("cf-mitigated") == "challenge":
         return Block("cloudflare")
-    if (action := headers.get("x-amzn-waf-action")) in ("challenge", "captcha"):
-        return Block("aws-waf", solvable=action == "challenge")
+    if headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
+        return Block("aws-waf")
     if (action := headers.get("x-vercel-mitigated")) in ("challenge", "deny"):
         return Block("vercel", solvable=action == "challenge")
     if "x-dd-b" in headers and response.status >= 400:
