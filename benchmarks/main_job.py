@@ -5,8 +5,9 @@
 PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0); a seeded sample is
 taken. Each `web_fetch` runs alone and uncached, under default settings except that loopback is allowed, the rate limit
 is off and no browser starts. A reply is valid if it is no error, its frontmatter is YAML with the URL, a word count
-and the extraction method, and Markdown follows. The proxy variables point at the page server, so that a page which
-redirects to the internet is not followed there. The exit status is 1 if any reply is not valid.
+and the extraction method, and Markdown follows unless the page has no text at all. The proxy variables point at the
+page server, so that a page which redirects to the internet is not followed there.
+The exit status is 1 if any reply is not valid.
 """
 
 import argparse
@@ -43,8 +44,12 @@ def method_of(text: str, url: str) -> str | None:
     head, _, body = text.removeprefix("---\n").partition("\n---\n")
     with suppress(yaml.YAMLError, KeyError, TypeError):
         fields = yaml.safe_load(head)
-        if text.startswith("---\n") and fields["url"] == url and fields["word_count"] > 0 and body.strip():
+        if not text.startswith("---\n") or fields["url"] != url:
+            return None
+        if fields["word_count"] > 0 and body.strip():
             return str(fields["extraction_method"])
+        if fields["page_word_count"] == 0:
+            return "empty page"
     return None
 
 

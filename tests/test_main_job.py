@@ -6,6 +6,7 @@ import sys
 import mcp
 import yaml
 
+from markfetch.doors.cli import COMMANDS
 from markfetch.doors.mcp import build_server
 from markfetch.doors.toolbox import Toolbox
 from markfetch.host import Host
@@ -32,3 +33,13 @@ def test_command_line(site, monkeypatch):
     monkeypatch.setenv("MARKFETCH_ALLOW_HOSTS", "127.0.0.1")
     command = [sys.executable, "-m", "markfetch", "fetch", site.serve("/a", PAGE)]
     assert b"The moon pulls" in subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def test_help_lists_every_command():
+    shown = subprocess.run([sys.executable, "-m", "markfetch", "--help"], capture_output=True, text=True, check=True)
+    assert set(COMMANDS) <= set(shown.stdout.split())
+
+
+def test_a_url_without_a_command_says_which_to_use(site):
+    done = subprocess.run([sys.executable, "-m", "markfetch", site.url], capture_output=True, text=True)
+    assert (done.returncode, "markfetch fetch" in done.stderr) == (2, True)

@@ -9,13 +9,15 @@ from typing import Any, Literal, Self
 Outcome = Literal["used", "declined", "thin", "failed", "timeout", "refused"]
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_IMAGE = re.compile(r"\[?!\[[^\[\]]*\]\([^()\s]*\)")
 # Scripts that put no spaces between words count one word a character.
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _MARKUP_ONLY = frozenset(["-", "*", ">", "|", "---", "```", "#", "##", "###", "####", "#####", "######"])
 
 
-def without_link_targets(markdown: str) -> str:
-    return _LINK_TARGET.sub("", markdown)
+def running_text(markdown: str) -> str:
+    """Without images and link targets, which are not words on the page."""
+    return _LINK_TARGET.sub("", _IMAGE.sub("", markdown) if "![" in markdown else markdown)
 
 
 def count_words(text: str) -> int:
@@ -72,7 +74,7 @@ class Document:
 
     @cached_property
     def word_count(self) -> int:
-        return count_words(without_link_targets(self.markdown))
+        return count_words(running_text(self.markdown))
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed: `dataclasses.replace`, at a tenth of its cost."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from markfetch.anchors import realign
 from markfetch.cascade import Cascade
-from markfetch.document import Document, without_link_targets
+from markfetch.document import Document, running_text
 from markfetch.errors import InvalidRequestError, TooLargeError, UnreadableError
 from markfetch.exchange import Request, Response
 from markfetch.registry import Registered
@@ -17,7 +17,7 @@ _PASSED_OVER = ("thin", "failed", "timeout")
 def is_thin(document: Document, min_chars: int = MIN_CHARS) -> bool:
     """Short, although the page has much more text. A short page is not a failure."""
     # Link targets are not text, but no short text has this many of them.
-    if len(document.markdown) > 40 * min_chars or len(without_link_targets(document.markdown).strip()) >= min_chars:
+    if len(document.markdown) > 40 * min_chars or len(running_text(document.markdown).strip()) >= min_chars:
         return False
     if document.page_word_count is None:
         return not document.markdown.strip()

@@ -236,6 +236,8 @@ class Host:
             from markfetch.net.proxies import Proxy
 
             Proxy.parse(network.proxy.get_secret_value(), "network.proxy")
+        if not (self.user_agent.isascii() and self.user_agent.isprintable()):
+            raise SettingsError("Bad settings: extract.user_agent must be printable ASCII on one line.")
         if network.ca_file:
             self.dialer.tls_context()
 

@@ -230,7 +230,13 @@ async def test_with_no_extractor_that_works_the_crash_is_named(make_web):
 
 
 @pytest.mark.parametrize(
-    ("markdown", "count"), [("# One two\n\n- [three](https://a.test/日本)", 3), ("日本語 and 中文", 6), ("", 0)]
+    ("markdown", "count"),
+    [
+        ("# One two\n\n- [three](https://a.test/日本)", 3),
+        ("日本語 and 中文", 6),
+        ("[![A logo](a)](b) Home", 1),
+        ("", 0),
+    ],
 )
 def test_word_count(markdown, count):
     assert Document("stale words here").replace(markdown=markdown).word_count == count

@@ -36,14 +36,15 @@ class _Loader(yaml.SafeLoader):
 
 def read(path: Path) -> dict[str, Any]:
     try:
-        tree = yaml.load(path.read_bytes(), _Loader) or {}
+        tree = yaml.load(data := path.read_bytes(), _Loader) or {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         # The library's own message quotes the line, which may hold a secret.
         where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = (error.problem or "").partition(" alias '")[0].partition(" the tag '")[0]
-        raise SettingsError(f"{path} is not valid YAML{where}: {problem}.", _HINT) from None
+        hint = "Replace its no-break spaces with plain ones." if "\xa0".encode() in data else _HINT
+        raise SettingsError(f"{path} is not valid YAML{where}: {problem}.", hint) from None
     except yaml.YAMLError:
         raise SettingsError(f"{path} is not plain UTF-8 text.", "Save it as UTF-8.") from None
     if not isinstance(tree, dict):

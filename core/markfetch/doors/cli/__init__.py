@@ -9,7 +9,7 @@ import click
 from markfetch.errors import MarkfetchError
 from markfetch.version import __version__
 
-COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins", "doctor")
+COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins")
 
 
 class _Commands(click.Group):
@@ -18,6 +18,13 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and not args[0].startswith("-") and {".", "/"} & set(args[0]):
+            ctx.fail("To convert a page or file, use `markfetch fetch URL|FILE`.")
+        return super().resolve_command(ctx, args)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
