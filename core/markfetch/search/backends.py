@@ -77,7 +77,7 @@ async def _first(
             continue
         if found is not None:
             backend = found.backend or plugin.name
-            passed = (f"{name} failed, so {backend} answered: {error.message}" for name, error in failures.items())
+            passed = (f"{name} failed, so {backend} answered: {error}" for name, error in failures.items())
             results = tuple(merged(found.results)[: query.count])
             return replace(found, results=results, backend=backend, notes=(*passed, *found.notes))
         if failure := cascade.failures.get(("search", plugin.name)):
