@@ -15,6 +15,7 @@ _NEVER_NEEDED = "\x00-\x08\x0b\x0e-\x1f\x7f\xad\u2060-\u2064\u206a-\u206f\ufdd0-
 INVISIBLE = f"{_TAGS}{_SELECTORS}{_JOINERS}{_DIRECTIONS}{_NEVER_NEEDED}\u200b"
 """For use in a pattern's character class."""
 _RUN = re.compile(f"[{INVISIBLE}][{INVISIBLE}]*")
+_PLAIN = bytes([9, 10, 13, *range(32, 127)])
 _FLAGS = tuple("".join(chr(0xE0000 + ord(char)) for char in f"gb{land}\x7f") for land in ("eng", "sct", "wls"))
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 # Thai, Lao, Myanmar and Khmer mark the ends of words with a zero-width space.
@@ -24,6 +25,11 @@ _JOINING = re.compile(
 )
 _SELECTOR = re.compile(f"[{_SELECTORS}]")
 _DIRECTION = re.compile("[\u200e\u200f\u061c\u202a-\u202c\u2066-\u2069]{1,3}")
+
+
+def unusual_characters(text: str) -> str:
+    """All but plain ASCII. Searching these is several times quicker than searching the text."""
+    return text.encode(errors="replace").translate(None, _PLAIN).decode()
 
 
 def strip_invisible(text: str) -> tuple[str, int]:
@@ -57,7 +63,7 @@ def postprocess(document: Document) -> Document | None:
         "site_name": document.site_name,
     }
     extra = {key: value for key, value in document.extra.items() if isinstance(value, str) and _RUN.search(value)}
-    if not extra and not any(text and _RUN.search(text) for text in texts.values()):
+    if not extra and not any(text and _RUN.search(unusual_characters(text)) for text in texts.values()):
         return None
     removed = document.hidden_removed
 

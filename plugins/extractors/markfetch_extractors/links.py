@@ -22,7 +22,8 @@ _TRACKERS = (
 )
 _TRACKER = re.compile(rf"(?:amp;)?(?:{_TRACKERS})=", re.IGNORECASE)
 _LEADS_NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
-_NEEDS_CLEANING = re.compile(rf"[?&;](?:{_TRACKERS})=|\(\s*<?(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
+_DEAD_TARGET = re.compile(r"\]\(\s*<?(?i:javascript|vbscript|data|blob|about):")
+_QUERY = re.compile(r"\?[^\s)]+")
 
 _BARE_ADDRESS = r"(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))*+"
 _TARGET = rf"""\(\s*+(?P<address><[^<>\n]*+>|{_BARE_ADDRESS})(?P<title>\s+"[^"\n]*+")?\s*+\)"""
@@ -56,9 +57,14 @@ def clean_address(address: str) -> str:
 @hookimpl
 def postprocess(document: Document, context: Context[LinkSettings]) -> Document | None:
     settings = context.settings
-    if settings.include_links and settings.include_images and not _NEEDS_CLEANING.search(document.markdown):
+    if settings.include_links and settings.include_images and not _needs_cleaning(document.markdown):
         return None
     return replace(document, markdown=_rewrite(document.markdown, settings))
+
+
+def _needs_cleaning(markdown: str) -> bool:
+    parameters = "&".join(query[1:] for query in _QUERY.findall(markdown)).split("&")
+    return any(map(_TRACKER.match, parameters)) or _DEAD_TARGET.search(markdown) is not None
 
 
 def _rewrite(markdown: str, settings: LinkSettings) -> str:

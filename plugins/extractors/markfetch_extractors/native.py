@@ -33,5 +33,7 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     markdown = document.markdown
     if main_only and (facts := about.missing_facts(markdown)):
         markdown = f"{markdown}\n\n{facts}".lstrip("\n")
-    page_words = max(page_words, document.word_count)
+    if markdown.count(" ") + markdown.count("\n") >= page_words:
+        # Labels that the writer adds must not make the part longer than the whole.
+        page_words = max(page_words, document.word_count)
     return replace(document, markdown=markdown, page_word_count=page_words, notes=notes, **about.fields())

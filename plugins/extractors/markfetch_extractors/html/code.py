@@ -8,8 +8,8 @@ from turbohtml import Element, Node, Text
 from markfetch_extractors.html.edits import HEADINGS, names_of, outermost
 
 _CANDIDATES = (
-    'pre, code, xmp, listing, td.blob-code, [class*="CodeMirror-code"], [class*="cm-content"], '
-    '[class*="syntaxhighlighter"] td.code, td.crayon-code, div[style*="monospace"]'
+    "pre, code, xmp, listing, td:is(.blob-code, .crayon-code, .syntaxhighlighter .code), "
+    'div.CodeMirror-code, div.cm-content, div[style*="monospace"]'
 )
 _LINE_TAGS = frozenset(["div", "p", "li", "tr", "pre"])
 _LINE_CLASS = re.compile(r"(?:^|\s)(?:[\w-]*[-_])?line(?:\s|$)|[a-z]Line(?:_|\s|$)")

@@ -16,6 +16,8 @@ _TOKEN = re.compile(rf"{VERBATIM}|\\.|<(?P<closes>/?)(?P<tag>strong|em|del)>", r
 
 
 def restore(markdown: str) -> str:
+    if "<" not in markdown:
+        return markdown
     for tag, stand_in in SCRIPTS.items():
         first, *rest = markdown.split(stand_in)
         markdown = first + "".join(f"<{'/' * (index % 2)}{tag}>{piece}" for index, piece in enumerate(rest))

@@ -9,8 +9,9 @@ from markfetch_extractors.html.edits import make, neighbour, outermost
 from markfetch_extractors.html.mathml import to_tex
 
 _FORMULAS = (
-    'math, mjx-container, script[type^="math/tex"], .katex, .mwe-math-element, [data-math], [data-tex], [data-latex], '
-    'img[class*="math"], img[class*="tex"], img[src*="tex"], img[src*="%5C"], img[alt*="{"]'
+    'math, mjx-container, script[type^="math/tex"], span:is(.katex, .mwe-math-element), div.mwe-math-element, '
+    "[data-math], [data-tex], [data-latex], "
+    'img:is([class*="math"], .tex, .latex, [src*="latex"], [src*="=tx"], [src*="%5C"], [alt*="{"])'
 )
 _DISPLAYED = (
     '[display="block"], [display="true"], [type*="display"], .katex-display, .math-block, .math-display, .display'

@@ -7,6 +7,7 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from markfetch_extractors.html.edits import discard, has_text, names_of
+from markfetch_extractors.invisible import strip_invisible
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-actualsrc")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
@@ -55,8 +56,13 @@ def _describe(image: Element) -> bool:
     alt, source = "" if _SAYS_NOTHING.fullmatch(alt) else alt, _source(image)
     if not alt and not (source and _illustrates(image, size)):
         return False
-    image.attrs.update(src=source, alt=alt)
-    image.attrs.pop("title", None)
+    attributes = image.attrs
+    attributes["src"], attributes["alt"] = (
+        source,
+        alt if alt.isascii() and alt.isprintable() else strip_invisible(alt)[0],
+    )
+    if "title" in attributes:
+        del attributes["title"]
     return True
 
 

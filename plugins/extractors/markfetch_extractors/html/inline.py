@@ -8,14 +8,16 @@ from turbohtml import Element, Node, Text
 from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, names_of, neighbour, outermost, words_of
 from markfetch_extractors.html.footnotes import REFERENCE
 from markfetch_extractors.html.panels import CHOICES
-from markfetch_extractors.html.visibility import FOR_SCREEN_READERS
 
+_FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .a-offscreen"
+_LONGEST_SPOKEN_LABEL = 200
 _CONTROLS = (
     'button, input, select, progress, meter, rt, [role="button"], [class*="material-"], .mw-editsection, '
-    f"{FOR_SCREEN_READERS}"
+    f"{_FOR_SCREEN_READERS}"
 )
+_COPY_WORDS = "code|block|to|clipboard|link|page|as|markdown|copy"
 _COPY = re.compile(
-    r"(?:copy|copied|复制|kopieren|copier|copiar|コピー)(?: (?:code|block|to|clipboard|link|page|as|markdown|copy)|代码)*\W*(?:copied\W*)?",
+    rf"(?:copy|copied|复制|kopieren|copier|copiar|コピー)(?: (?:{_COPY_WORDS})|代码)*\W*(?:copied\W*)?",
     re.I,
 )
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)")
@@ -30,7 +32,9 @@ _READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|ème|[®™©℠*†‡°+
 _SIDE_BY_SIDE = "span, a, button, label, time, small, del, ins, bdi, data"
 
 
-def remove_controls(root: Element) -> None:
+def remove_controls(root: Element) -> int:
+    """Returns the number of characters removed that were off the screen."""
+    hidden = 0
     for element in root.select(_CONTROLS):
         text = words_of(element)
         if element.tag == "rt":
@@ -40,8 +44,12 @@ def remove_controls(root: Element) -> None:
         elif element.tag == "input":
             if element.attr("type") != "checkbox" or element.closest("li") is None or element.closest("form, label"):
                 discard(element)
-        elif element.matches(FOR_SCREEN_READERS):
-            _settle_spoken_text(element, text)
+        elif element.matches(_FOR_SCREEN_READERS):
+            if len(text) > _LONGEST_SPOKEN_LABEL and element.select_one("h1, table") is None:
+                hidden += len(text)
+                element.clear()
+            else:
+                _settle_spoken_text(element, text)
         elif _ICON_FONT.search(element.attr("class") or ""):
             if " " not in text and element.closest("td") is None:
                 discard(element)
@@ -49,6 +57,7 @@ def remove_controls(root: Element) -> None:
             discard(element)
     for pre in root.select("pre"):
         _remove_code_header(pre)
+    return hidden
 
 
 def _settle_spoken_text(element: Element, text: str) -> None:

@@ -27,7 +27,7 @@ class Page:
 
     def text(self) -> str:
         """Every word in the body, for counting."""
-        return " ".join([self.body.to_text(), *(image.attr("alt") or "" for image in self.body.iter_elements("img"))])
+        return self.body.to_text()
 
 
 def load(response: Response) -> Page:

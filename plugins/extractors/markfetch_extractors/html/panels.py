@@ -28,7 +28,7 @@ def fold_choices(select: Element) -> None:
 
 
 def label_tabs(body: Element) -> None:
-    found = body.select(f"{_TABS}, {_PANELS}, .tabbed-set, .tab-set, .sd-tab-set")
+    found = body.select(f"{_TABS}, {_PANELS}, div[class*='-set']:is(.tabbed-set, .tab-set, .sd-tab-set)")
     if not found:
         return
     by_id = {each.attr("id"): each for each in reversed(body.select("[id]"))}

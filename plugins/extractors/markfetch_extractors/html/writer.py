@@ -1,9 +1,10 @@
 """From what is left of a page to Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import cast
 
-from turbohtml import Element, Markdown, Text
+from turbohtml import Comment, Element, Markdown, Text
 from turbohtml.clean import strip_comments_node
 
 from markfetch import Document
@@ -20,7 +21,7 @@ from markfetch_extractors.html import (
     tables,
 )
 from markfetch_extractors.html.page import Page
-from markfetch_extractors.invisible import INVISIBLE, strip_invisible
+from markfetch_extractors.invisible import INVISIBLE, strip_invisible, unusual_characters
 
 _SPACES = "\x0c\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _ODD_SPACE = re.compile(f"[{_SPACES}]")
@@ -58,24 +59,38 @@ def write(page: Page, notes: Sequence[footnotes.Footnote] = ()) -> Document:
 
 def clean(page: Page) -> None:
     """Take out what only costs tokens, and make links absolute. Any writer can follow."""
-    strip_comments_node(page.body)
-    inline.remove_controls(page.body)
+    page.hidden_removed += _remove_comments(page.body)
+    page.hidden_removed += inline.remove_controls(page.body)
     images.normalise(page.body)
     page.hidden_removed += _clean_characters(page.body)
     hyperlinks.normalise(page.body, page)
 
 
+def _remove_comments(root: Element) -> int:
+    """Counts those that read as sentences, and not a template's markers or markup that is switched off."""
+    comments = cast(
+        "list[Comment | str]", root.xpath(".//comment()[contains(normalize-space(), ' ')][not(contains(., '<'))]")
+    )
+    texts = (comment if isinstance(comment, str) else comment.data for comment in comments)
+    removed = sum(len(text.strip()) for text in texts if len(text.split()) > 4)
+    strip_comments_node(root)
+    return removed
+
+
 def _clean_characters(root: Element) -> int:
     """Done before writing, since a character that is removed later could leave a `#` at the start of a line."""
+    odd = set(_ODD_CHARACTER.findall(unusual_characters(root.text)))
+    if not odd:
+        return 0
+    nodes: Iterable[object] = root.descendants
+    if odd == {"\xa0"}:
+        holders = cast("list[Element]", root.xpath(".//text()[contains(., '\xa0')]/.."))
+        nodes = (node for holder in holders for node in holder.children)
     removed = 0
-    for image in root.select("img"):
-        image.attrs["alt"], count = strip_invisible(image.attr("alt") or "")
-        removed += count
-    if _ODD_CHARACTER.search(root.text):
-        for node in root.descendants:
-            if isinstance(node, Text) and _ODD_CHARACTER.search(data := node.data):
-                if not (node.parent and node.parent.closest("pre")):
-                    data = _ODD_SPACE.sub(" ", data)
-                node.data, count = strip_invisible(data)
-                removed += count
+    for node in nodes:
+        if isinstance(node, Text) and _ODD_CHARACTER.search(data := node.data):
+            if not (node.parent and node.parent.closest("pre")):
+                data = _ODD_SPACE.sub(" ", data)
+            node.data, count = strip_invisible(data)
+            removed += count
     return removed
