@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 import zlib
 from email.utils import formatdate
@@ -392,3 +393,24 @@ async def test_many_requests_at_once(web, site):
     urls = [site.serve(f"/{number}", f"page {number}") for number in range(60)]
     documents = await asyncio.gather(*map(web.fetch, urls))
     assert [document.markdown for document in documents] == [f"page {number}" for number in range(60)]
+
+
+async def test_a_look_up_does_not_queue_behind_conversions(web, site, monkeypatch):
+    real, release = socket.getaddrinfo, threading.Event()
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *rest, **options: real("127.0.0.1", *rest, **options))
+    site.handle("/a", lambda handler: (release.set(), handler.reply("page")))
+    busy = asyncio.gather(*(asyncio.to_thread(release.wait, 30) for _ in range(40)))
+    assert (await web.fetch(f"http://a.test:{site.port}/a")).markdown == "page"
+    assert all(await busy)
+
+
+def test_one_client_serves_several_event_loops(site, monkeypatch):
+    monkeypatch.setenv("MARKFETCH_ALLOW_HOSTS", "127.0.0.1")
+    script = (
+        "import asyncio, sys, markfetch\n"
+        "web = markfetch.Markfetch()\n"
+        "print(*(asyncio.run(web.fetch(url)).markdown for url in sys.argv[1:]))"
+    )
+    urls = [site.serve(f"/{name}", name, type="text/plain") for name in ("one", "two")]
+    done = subprocess.run([sys.executable, "-c", script, *urls], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("one two\n", "")

@@ -5,9 +5,12 @@ import socket
 import ssl
 import sys
 import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
 from functools import cached_property
 from ipaddress import IPv4Address, ip_address
 from itertools import chain, zip_longest
+from typing import Any
 from urllib.parse import urlsplit
 
 from cachetools import TTLCache
@@ -132,8 +135,19 @@ def _is_localhost(host: str) -> bool:
 
 
 async def look_up(host: str) -> list[Address]:
+    """In a thread of its own: the loop's pool may be full of conversions, and a stuck resolver would delay exit."""
+    pending: Future[Sequence[Any]] = Future()
+    pending.set_running_or_notify_cancel()
+
+    def ask() -> None:
+        try:
+            pending.set_result(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
+        except BaseException as error:
+            pending.set_exception(error)
+
+    threading.Thread(target=ask, name="markfetch-dns", daemon=True).start()
     try:
-        answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        answers = await asyncio.wrap_future(pending)
     except (OSError, UnicodeError):
         raise FetchError(f"The name {host} could not be resolved.", "Check its spelling and your connection.") from None
     return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))

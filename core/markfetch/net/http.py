@@ -32,6 +32,8 @@ DRAIN_BYTES = 65536
 DRAIN_SECONDS = 0.1
 _TEXTUAL = re.compile(r"\s*text/|[^;]*[/+](?:json|xml|javascript)\s*(?:;|$)", re.IGNORECASE)
 _DROPPED = (httpx.NetworkError, httpx.ProtocolError, H2Error)
+_Route = tuple[str, bool, Proxy | None]
+"""The scheme, whether it is trusted, and the proxy that forwards it."""
 
 
 @dataclass
@@ -79,7 +81,7 @@ class Http:
             "accept-language": "en, *;q=0.5",
             "accept-encoding": ACCEPT_ENCODING,
         }
-        self._transports: dict[tuple[str, bool, Proxy | None], httpx.AsyncHTTPTransport] = {}
+        self._by_loop: dict[asyncio.AbstractEventLoop, dict[_Route, httpx.AsyncHTTPTransport]] = {}
 
     async def exchange(
         self,
@@ -112,6 +114,13 @@ class Http:
             if response.status not in (307, 308) or origin(url) != first_origin:
                 chain.content = None
         raise RedirectLoopError(f"The page redirects more than {MAX_REDIRECTS} times.", "It may need a sign-in.")
+
+    @property
+    def _transports(self) -> dict[_Route, httpx.AsyncHTTPTransport]:
+        """A connection belongs to the loop that opened it, and a script may call `asyncio.run` once for each page."""
+        if (loop := asyncio.get_running_loop()) not in self._by_loop:
+            self._by_loop = {old: pools for old, pools in self._by_loop.items() if not old.is_closed()} | {loop: {}}
+        return self._by_loop[loop]
 
     async def aclose(self) -> None:
         for transport in self._transports.values():
