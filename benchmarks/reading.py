@@ -2,12 +2,13 @@
 
 questions  XQuAD (Artetxe, Ruder and Yogatama, CC BY-SA 4.0) as ../shared/corpus/questions.tar.xz holds it: one long
            page in each of eight languages. The share of questions whose answer is in the `query` reply of at most
-           3,000 characters, frontmatter included. The ranking's constants were chosen on these same questions.
+           3,000 characters, frontmatter included, with runs of spaces taken as one. The ranking's constants were
+           chosen on these same questions.
 views      A document of 1 MB of Markdown, converted from HTML and then viewed from the cache through `web_fetch`. Each
            view's time, the first of its document and then a later one, over the time that conversion took. There are
            two documents, both generated from a fixed seed: a manual, with markup as documentation sites have it, and
            plain prose, which converts fastest and so is the harder case. Medians of five rounds, in CPU time.
-batch      `web_fetch_batch` of 20 pages on 127.0.0.1 to 127.0.0.20, each answering after 200 ms, with robots.txt cached.
+batch      `web_fetch_batch` of 20 pages on 127.0.0.1 to .20, each answering after 200 ms, with robots.txt cached.
            Its time over the 800 ms that five at once allow. The median of five rounds. It needs those addresses, which
            Linux has.
 """
@@ -47,7 +48,7 @@ async def questions() -> None:
             document, found = web.extract(files[f"{label['id']}.html"], label["url"]), 0
             for each in label["questions"]:
                 reply = str((await web.view(document, query=each["question"], max_chars=3000)).reply())
-                found += len(reply) <= 3000 and each["answer"].strip() in reply
+                found += len(reply) <= 3000 and " ".join(each["answer"].split()) in " ".join(reply.split())
             print(f"  {label['id']}  {found / len(label['questions']):.3f} of {len(label['questions'])}")
 
 
@@ -154,7 +155,8 @@ async def views() -> None:
                 times = []
                 for turn in range(ROUNDS):
                     # A new title makes a new document, of which nothing has been worked out.
-                    pages[path := f"/{kind}-{name}-{turn}"] = html(f"Title {path}", sections)
+                    path = f"/{kind}-{name}-{turn}"
+                    pages[path] = html(f"Title {path}", sections)
                     started = time.process_time()
                     size = convert(pages[path])
                     converting = time.process_time() - started
@@ -166,7 +168,8 @@ async def views() -> None:
                 converting, cold, warm = map(statistics.median, zip(*times, strict=True))
                 print(
                     f"  {kind:<7}{name:<8} {size:,} characters converted in {converting * 1000:.0f} ms;"
-                    f" first {cold / converting:.2f} ({cold * 1000:.1f} ms), later {warm / converting:.3f} ({warm * 1000:.1f} ms)"
+                    f" first {cold / converting:.2f} ({cold * 1000:.1f} ms),"
+                    f" later {warm / converting:.3f} ({warm * 1000:.1f} ms)"
                 )
 
 

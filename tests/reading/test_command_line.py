@@ -80,8 +80,8 @@ def test_a_folder_resumes_and_keeps_other_files(markfetch, site, markdown):
     assert result.stderr.startswith("1 saved, 3 already there.")
     assert len({name.lower() for name in saved()}) == 5
     assert mine.read_text() == "My notes."
-    for options in (["--overwrite"], ["--query", "late"]):
-        assert markfetch("fetch", *urls, "-o", "out", *options).stderr == "4 saved.\n"
+    assert "other options" in str(markfetch("fetch", *urls, "-o", "out", "--query", "late").exception)
+    assert markfetch("fetch", *urls, "-o", "out", "--overwrite").stderr == "4 saved.\n"
     assert len(saved()) == 5
 
 

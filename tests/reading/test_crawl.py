@@ -183,3 +183,20 @@ def test_spellings_of_the_same_site():
     assert scope.admit("http://www.a.example/d/x") == "https://a.example/d/x"
     outside = ["https://a.example.evil.example/d/", "https://a.example:8443/d/", "https://a.example/d/%2e%2e/x"]
     assert [scope.admit(url) for url in outside] == [None] * 3
+
+
+async def test_headers_do_not_follow_a_crawl_to_another_origin(web, site, make_site):
+    other = make_site()
+    other.serve("/", page("Home", "/a"))
+    other.serve("/a", page("A"))
+    url = site.serve("/", status=302, headers={"location": other.url})
+    assert (await web.crawl(url, headers={"X-Key": "secret"})).pages_read == 2
+    assert site.hits("/")[0].headers["x-key"] == "secret"
+    assert not any("x-key" in each.headers for each in other.seen)
+
+
+async def test_titles_leave_out_the_sites_name_and_signposts(web, site):
+    site.serve("/", page("Home | Harbour - Docs", "/a", "/b", "/next"))
+    for name in "ab":
+        site.serve(f"/{name}", page(f"{name} | Harbour - Docs"))
+    assert [each.title for each in (await web.crawl(site.url, max_pages=3)).pages] == ["Home", "a", "b", ""]

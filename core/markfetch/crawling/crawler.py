@@ -17,13 +17,17 @@ from markfetch.document import Document
 from markfetch.errors import FetchError, MarkfetchError, RateLimitError, StatusError
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
-from markfetch.net.urls import normalise
+from markfetch.net.urls import may_share_credentials, normalise
 from markfetch.overrides import respects_robots
 from markfetch.policy.robots import TOKEN, Robots, robots_for
-from markfetch.reading.links import in_html, in_markdown, short_name
+from markfetch.reading.links import Link, in_html, in_markdown, short_name
 
 CONVERSION_GRACE = 1
 _OUT_OF_TIME = "At the time limit."
+# Link texts that point the way, and name nothing.
+_SIGNPOST = re.compile(
+    r"\W*(?:next|prev(?:ious)?|up|back|(?:click )?here|(?:read |learn )?more)?(?: page)?\W*", re.IGNORECASE
+)
 _SITEMAP = re.compile(r"\.xml(?:\.gz)?$|sitemap[^/]*\.txt$")
 
 log = logging.getLogger(__name__)
@@ -80,6 +84,8 @@ class Crawler:
                     except StatusError as error:  # A folder may have no page of its own.
                         missing = error
                 scope = Scope.around(asked, self._first.url if self._first else asked)
+                if not may_share_credentials(asked, scope.url):
+                    self._request = replace(self._request, headers={})
                 robots = await self._robots(scope)
         except TimeoutError:
             raise FetchError("The time ran out before the first page came.", "Try again later.") from None
@@ -245,10 +251,14 @@ class Crawler:
             title = short_name(document.title or title)
             if not response.is_html:
                 links = in_markdown(document.markdown, response.url)
-        return title, [Entry(link.url, link.text) for link in links if link.internal], document
+        return title, [_entry(link) for link in links if link.internal], document
 
     def _seconds_left(self) -> float | None:
         return None if self.limits.deadline is None else max(0, self.limits.deadline - time.monotonic())
+
+
+def _entry(link: Link) -> Entry:
+    return Entry(link.url, "" if _SIGNPOST.fullmatch(link.text) else link.text)
 
 
 def _rate_limited(error: RateLimitError) -> str:

@@ -101,5 +101,7 @@ class Frontier:
 
         self._labels.append((Index(list(labels.values())), list(labels)))
         hits = rank([index for index, _ in self._labels], self._query)
-        self.promise = {self._labels[hit.source][1][hit.number]: hit.score for hit in reversed(hits) if hit.coverage}
+        hits = hits.where(hits.coverage > 0)
+        keys = (self._labels[source][1][number] for source, number in hits.pairs())
+        self.promise = dict(zip(keys, hits.scores.tolist(), strict=True))
         self._waiting = deque(sorted(self._waiting, key=lambda key: -self.promise.get(key, 0)))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import time
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -21,7 +23,7 @@ from markfetch.reading.budget import fit, paged
 from markfetch.reading.finding import find
 from markfetch.reading.links import Link
 from markfetch.reading.text import Text
-from markfetch.reading.views import DEFAULT_BUDGET
+from markfetch.reading.views import DEFAULT_BUDGET, WEAK_MATCH
 from markfetch.reply import Reply
 from markfetch.state.memo import key_of
 
@@ -33,8 +35,8 @@ SITEMAPS = 5
 WHOLE_SITE = Limits(pages=1000, depth=10, sitemaps=100, deadline=None)
 KEPT_FOR_PAGING_SECONDS = 1800
 SUGGESTIONS = 5
-_MORE = "Read a page with web_fetch: its url, and section=HANDLE."
-_WEAK = "Only part of the query is found, so these may not answer it."
+_TITLE_BREAK = re.compile(r" [|·•–—-] | :: ")
+_MORE = "Read a page with web_fetch: its url, and a heading as section."
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ async def explore(call: Call, url: str, options: CrawlParameters | CrawlOptions)
     frontier = crawler.frontier
     site = SiteMap(
         frontier.scope.url,
-        tuple(frontier.pages.values()),
+        _without_site_name(frontier.pages.values()),
         len(crawler.read),
         tuple(crawler.sources),
         crawler.stopped,
@@ -138,7 +140,7 @@ async def explore(call: Call, url: str, options: CrawlParameters | CrawlOptions)
     if not query:
         return site
     budget = capped(call.host, options.max_chars or DEFAULT_BUDGET)
-    room = fit(site.fields() | {"note": f"{' '.join(site.notes)} {_WEAK}"}, {"more": _MORE}, budget)[1]
+    room = fit(site.fields() | {"note": f"{' '.join(site.notes)} {WEAK_MATCH}"}, {"more": _MORE}, budget)[1]
     return await asyncio.to_thread(_answered, site, crawler, visits, room)
 
 
@@ -168,8 +170,17 @@ def _answered(site: SiteMap, crawler: Crawler, visits: list[Visit], room: int) -
         key=lambda key: (key in crawler.read, -frontier.promise.get(key, 0)),
     )
     weak = answers and all(finding.weak for finding in findings if finding.chosen)
-    pages = (*answers.values(), *(frontier.pages[key] for key in others))
-    return replace(site, pages=pages, notes=(*site.notes, _WEAK) if weak else site.notes)
+    pages = _without_site_name([*answers.values(), *(frontier.pages[key] for key in others)])
+    return replace(site, pages=pages, notes=(*site.notes, WEAK_MATCH) if weak else site.notes)
+
+
+def _without_site_name(pages: Collection[SitePage]) -> tuple[SitePage, ...]:
+    """Most titles end with the site's name, which a list need not say on every line."""
+    endings = Counter(page.title[found.start() :] for page in pages for found in _TITLE_BREAK.finditer(page.title))
+    shared = max(endings, key=lambda ending: (endings[ending], len(ending)), default="")
+    if endings[shared] < 3:
+        return tuple(pages)
+    return tuple(replace(page, title=page.title.removesuffix(shared)) for page in pages)
 
 
 def _source(page: SitePage) -> str:

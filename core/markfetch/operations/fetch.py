@@ -55,7 +55,7 @@ class ViewOptions(Parameters):
     section: str | None = Field(None, max_length=MAX_QUERY, description="A heading's text or handle, such as s3.")
     outline: bool | None = Field(None, description="List the headings only.")
     start_index: int = Field(0, ge=0, description="`nextIndex` from the last reply.")
-    max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size. Omit to outline long pages.")
+    max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size: pages through the text.")
 
     def selection(self, host: Host, url: str, *, condense: bool = False) -> Selection:
         """With `condense`, a reply has a budget even if the caller gave none."""

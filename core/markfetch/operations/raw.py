@@ -1,6 +1,7 @@
 """`web_fetch_raw`: a page's source, unconverted."""
 
 import asyncio
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -18,7 +19,7 @@ class RawParameters(Options, Url):
 
 
 async def load_text(call: Call, url: str, options: Options) -> tuple[Response, str]:
-    response, _ = await call.host.response(options.request(url, call))
+    response, _ = await call.host.response(replace(options.request(url, call), as_served=True))
     if not response.is_text:
         raise UnreadableError(
             f"This is {response.media_type or 'binary data'} ({len(response.body):,} bytes), not text.",

@@ -1,5 +1,6 @@
 """The passages that best answer a query, from one text or several, within one budget."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ MIN_EXCERPT = 60
 TRIMMED = 450
 MIN_TRIMMED = 250
 MAX_TRIMS = 4
+MAX_MISSES = 10
 
 
 @dataclass
@@ -44,37 +46,12 @@ def find(
     """One finding a text. With `each`, every relevant text shows its best passage before any shows a second.
 
     `entry_costs` is what the caller spends on a text, such as its address, if it shows anything at all.
+    `within` is for a single text.
     """
-    from markfetch.reading.ranking import GOOD, RELEVANT, rank
-
     findings = [Finding(text) for text in texts]
-    hits = rank([text.index for text in texts], query)
-    if within:
-        hits = [hit for hit in hits if _overlaps(texts[hit.source].passages[hit.number], within)]
-    coverage = [0.0] * len(texts)
-    for source, _, score, covered in hits:
-        if covered > coverage[source]:
-            coverage[source] = covered
-        if not findings[source].score:
-            findings[source].score = score
-    relevant = [number for number, covered in enumerate(coverage) if covered >= RELEVANT]
-    best = max((findings[number].score for number in relevant), default=0)
-    leads: list[tuple[int, int]] = []
-    rest: list[tuple[int, int]] = []
-    for source, number, score, covered in hits:
-        finding = findings[source]
-        if coverage[source] < RELEVANT:
-            continue
-        if not finding.matching and (each or not leads):
-            leads.append((source, number))
-        elif score >= WORTH_SHOWING * best and covered:
-            rest.append((source, number))
-        else:
-            continue
-        finding.matching += 1
-        finding.weak = coverage[source] < GOOD
+    leads, rest = _candidates(findings, query, within, each)
     candidates = leads + rest
-    trims = MAX_TRIMS
+    trims, misses = MAX_TRIMS, 0
     for position, (source, number) in enumerate(candidates):
         finding = findings[source]
         passage: Passage | None = finding.text.passages[number]
@@ -90,7 +67,7 @@ def find(
         if passage and passage.part.end - passage.part.start < room and cost(passage) <= room:
             finding.chosen.append(passage)
             budget = room - cost(passage)
-        if budget < MIN_EXCERPT:
+        elif position >= len(leads) and (misses := misses + 1) > MAX_MISSES:
             break
     return findings
 
@@ -100,9 +77,36 @@ def excerpts(documents: Sequence[Document], query: str, budget: int) -> list[str
     return [str(finding) for finding in find([Text(document.markdown) for document in documents], query, budget)]
 
 
-def _overlaps(passage: Passage, span: Span) -> bool:
-    start, end = passage.part[:2]
-    return span.start < end and (start < span.end or start == end == span.end)
+def _candidates(
+    findings: list[Finding], query: str, within: Span | None, each: bool
+) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """The passages that must be shown, and those that may, as text and passage numbers. Fills in the judgements."""
+    import numpy as np
+
+    from markfetch.reading.ranking import GOOD, RELEVANT, rank
+
+    hits = rank([finding.text.index for finding in findings], query)
+    if within:
+        passages = findings[0].text.passages
+        first = bisect_right(passages, within.start, key=lambda passage: passage.part.end)
+        # A heading with no text under it has an empty passage, at its section's very end.
+        end = bisect_right(passages, (within.end, within.end), key=lambda passage: passage.part[:2])
+        hits = hits.where((first <= hits.numbers) & (hits.numbers < end))
+    coverage = np.zeros(len(findings))
+    np.maximum.at(coverage, hits.sources, hits.coverage)
+    hits = hits.where((coverage[hits.sources] >= RELEVANT) & (hits.coverage > 0))
+    if not len(hits.scores):
+        return [], []
+    sources, bests = np.unique(hits.sources, return_index=True)
+    leading = np.zeros(len(hits.scores), bool)
+    leading[bests if each else 0] = True
+    worthy = leading | (hits.scores >= WORTH_SHOWING * hits.scores[0])
+    counts = np.bincount(hits.sources[worthy], minlength=len(findings))
+    for source, best in zip(sources.tolist(), bests.tolist(), strict=True):
+        finding = findings[source]
+        finding.matching, finding.score = int(counts[source]), float(hits.scores[best])
+        finding.weak = bool(coverage[source] < GOOD)
+    return hits.where(leading).pairs(), hits.where(worthy & ~leading).pairs()
 
 
 def _narrowed(text: Text, passage: Passage | None, query: str, room: int) -> Passage | None:
@@ -124,4 +128,4 @@ def _narrowed(text: Text, passage: Passage | None, query: str, room: int) -> Pas
         stretches.append(first_part(text, Span(start, end), room))
         start = first_part(text, Span(start, end), room // 2).end
     hits = rank([Index([text.text[each.start : each.end] for each in stretches])], query)
-    return Passage(stretches[hits[0].number if hits else 0], heading)
+    return Passage(stretches[hits.numbers[0] if len(hits.numbers) else 0], heading)

@@ -5,17 +5,21 @@ import logging
 import time
 from hashlib import sha256
 
+from cachetools import TTLCache
+
 from markfetch.document import Document
 from markfetch.errors import MarkfetchError
 from markfetch.exchange import Request
 from markfetch.host import Host
 from markfetch.net.urls import normalise, without_fragment
+from markfetch.overrides import complete
 from markfetch.state import open_snapshots
 from markfetch.state.snapshots import Snapshot
 
 # When the disk cannot keep up, fetches go unrecorded instead of waiting or piling up in memory.
 MAX_PENDING = 200
 CLOSING_SECONDS = 6
+RECENT_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +29,7 @@ class History:
         self._host = host
         self.snapshots = open_snapshots(host.settings)
         self._pending: dict[asyncio.Task[None], tuple[str, str]] = {}
+        self._recent: TTLCache[tuple[str, str], bool] = TTLCache(1000, RECENT_SECONDS)
         self._warned = False
 
     @classmethod
@@ -33,9 +38,10 @@ class History:
 
     def key(self, request: Request) -> str:
         """Texts that differ by how they were asked for must never be compared."""
-        main = self._host.settings.extract.only_main_content if request.extract_main is None else request.extract_main
+        url = without_fragment(normalise(request.url))
+        main = complete(self._host.settings, Request(url, extract_main=request.extract_main)).extract_main
         headers = sorted((name.strip().lower(), value.strip()) for name, value in request.headers.items())
-        parts = without_fragment(normalise(request.url)), main, request.selector, headers
+        parts = url, main, request.selector, headers
         return sha256(ascii(parts).encode()).hexdigest()
 
     def record(self, owner: str, request: Request, document: Document, *, cached: bool) -> None:
@@ -43,6 +49,9 @@ class History:
         if not self._is_recordable(request, document) or len(self._pending) >= MAX_PENDING:
             return
         key = self.key(request)
+        if cached and (owner, key) in self._recent:
+            return
+        self._recent[owner, key] = True
         snapshot = Snapshot(document.markdown, time.time(), document.extraction_method)
         task = asyncio.create_task(self._put(owner, key, snapshot, replace=not cached))
         self._pending[task] = owner, key

@@ -68,11 +68,15 @@ def label(heading: Heading | None) -> str:
 def cost(passage: Passage) -> int:
     """The most characters that it can add to a rendering."""
     start, end, before, after = passage.part
-    return max(len(label(passage.heading)), len(GAP) + 2) + len(before) + end - start + len(after) + 2
+    return max(len(label(passage.heading)), len(GAP) + 2) + len(before) + end - start + len(after) + 4
+
+
+def _is_mid_line(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and "\n" not in text[offset - 1 : offset + 1]
 
 
 def render(text: str, passages: Sequence[Passage]) -> str:
-    """In page order, with neighbours joined and gaps marked."""
+    """In page order, with neighbours joined, and gaps and cut lines marked."""
     runs: list[Passage] = []
     for passage in sorted(passages, key=lambda each: each.part):
         if runs and runs[-1].heading is passage.heading and runs[-1].part.end == passage.part.start:
@@ -82,5 +86,7 @@ def render(text: str, passages: Sequence[Passage]) -> str:
     pieces = []
     for index, (part, heading) in enumerate(runs):
         lead = f"{GAP}\n\n" if index and runs[index - 1].heading is heading else label(heading)
-        pieces.append((lead + part.of(text).lstrip("\r\n")).rstrip())
+        opens = "…" * (not part.before and _is_mid_line(text, part.start))
+        closes = "…" * (not part.after and _is_mid_line(text, part.end))
+        pieces.append((lead + opens + part.of(text).lstrip("\r\n")).rstrip() + closes)
     return "\n\n".join(pieces)

@@ -31,13 +31,21 @@ _IDENTIFIER = re.compile(r"-{0,2}\w+(?:(?:[.:/-]|::)\w+)+|--\w+|\w*[_\d]\w*|\w*[
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 
-class Hit(NamedTuple):
-    source: int
-    """Which index it is from."""
-    number: int
-    score: float
-    coverage: float
-    """The share of the query that it holds, from 0 to 1."""
+class Hits(NamedTuple):
+    """The texts that share something with the query, best first, as columns."""
+
+    sources: NDArray[np.intp]
+    """Which index each is from."""
+    numbers: NDArray[np.intp]
+    scores: NDArray[np.float64]
+    coverage: NDArray[np.float64]
+    """The share of the query that each holds, from 0 to 1."""
+
+    def where(self, kept: NDArray[np.bool_]) -> "Hits":
+        return Hits._make(column[kept] for column in self)
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(zip(self.sources.tolist(), self.numbers.tolist(), strict=True))
 
 
 class _Term(NamedTuple):
@@ -47,12 +55,12 @@ class _Term(NamedTuple):
     """False for a run of an unspaced script. It may straddle two words, so its absence says little."""
 
 
-def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
-    """The texts that share something with the query, best first. Scores compare across the indexes."""
+def rank(indexes: Sequence[Index], query: str) -> Hits:
+    """Scores compare across the indexes."""
     terms = _terms(query)
     sizes = [len(index.texts) for index in indexes]
     if not terms or not (count := sum(sizes)):
-        return []
+        return Hits(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
     firsts = np.cumsum([0, *sizes])
     lengths = np.concatenate([index.lengths for index in indexes])
     damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(1, lengths.mean()))
@@ -78,8 +86,7 @@ def rank(indexes: Sequence[Index], query: str) -> list[Hit]:
     _favour_exact(scores, [text for index in indexes for text in index.texts], query, whole)
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     sources = firsts.searchsorted(order, "right") - 1
-    columns = sources, order - firsts[sources], scores[order], covered[order] / total
-    return list(map(Hit._make, zip(*(column.tolist() for column in columns), strict=True)))
+    return Hits(sources, order - firsts[sources], scores[order], covered[order] / total)
 
 
 def _terms(query: str) -> list[_Term]:

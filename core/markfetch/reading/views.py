@@ -24,7 +24,7 @@ DEFAULT_BUDGET = 12_000
 OPENING_SHARE = 0.4
 MAX_NO_MATCH_OUTLINE = 3000
 _REPEATED = {True: "code fence", False: "table header"}
-_WEAK = "Only part of the query is found, so these may not answer it."
+WEAK_MATCH = "Only part of the query is found, so these may not answer it."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,7 +210,7 @@ class Viewer:
             "view": "passages",
             **_section_facts(section),
             "passages": f"{shown} of {matching}",
-            "match": _WEAK if weak and self._asked.budget >= 1000 else "weak" if weak else None,
+            "match": WEAK_MATCH if weak and self._asked.budget >= 1000 else "weak" if weak else None,
             "total_chars": self._total,
             "more": f"{more} section=HANDLE." if self.text.headings else f"{more} no query.",
         }

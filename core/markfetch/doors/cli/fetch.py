@@ -13,7 +13,7 @@ import click
 
 from markfetch.document import Document
 from markfetch.doors.cli.common import options_of, run, write
-from markfetch.doors.cli.outputs import Output, output_options
+from markfetch.doors.cli.outputs import ONE_PAGE, Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
 from markfetch.doors.cli.saving import Destination, as_line, as_markdown, as_record, writing
 from markfetch.doors.cli.sources import local_path, read_bytes, read_local
@@ -54,7 +54,7 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
     # Only the person at the keyboard may name a local file: a list of URLs can come from anyone.
     reader = partial(_read, options, set(sources), base_url and normalise(base_url))
     is_single = len(everything) == 1 and not lists
-    if is_single and (output.output is None or output.output.suffix.lower() in (".md", ".txt")):
+    if is_single and (output.output is None or output.output.suffix.lower() in ONE_PAGE):
         return run(lambda call: _one(partial(reader, call), everything[0], output))
     destination = output.destination(given | {"base_url": base_url or None})
     with closing(destination) if destination else nullcontext():

@@ -35,6 +35,11 @@ def file_name(source: str, *, distinct: bool = False) -> str:
     return "/".join([*folders, f"{name}{digest}.md"])
 
 
+def is_safe(name: str) -> bool:
+    """Whether it names a Markdown file inside the folder."""
+    return name.endswith(".md") and not re.search(r"(?:^|/)[./]|[\\:\x00]", name)
+
+
 def folded(name: str) -> str:
     """Equal for names that some file system takes as the same."""
     return unicodedata.normalize("NFKC", name).casefold()

@@ -12,10 +12,17 @@ from markfetch.doors.cli.saving import Destination, open_destination
 # These do not change what a page says. Headers are among them so that no trace of a secret is written.
 _NOT_CONTENT = {"timeout", "respect_robots", "headers", "max_pages", "max_depth", "max_seconds"}
 
+ONE_PAGE = (".md", ".markdown", ".txt")
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of Markdown.")
 
 _OPTIONS = (
-    click.option("-o", "--output", type=click.Path(path_type=Path), help="Save to a folder, or to a .jsonl file."),
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        help="A folder or a .jsonl file; for one page, a .md file too.",
+    ),
     click.option("--overwrite", is_flag=True, help="Fetch again what an earlier run has saved."),
     click.option("--frontmatter/--no-frontmatter", default=True, help="Begin each page with YAML.  [default: yes]"),
     json_option,
@@ -53,5 +60,7 @@ class Output:
     def destination(self, given: Mapping[str, object]) -> Destination | None:
         if self.output is None:
             return None
+        if self.output.suffix.lower() in ONE_PAGE and not self.output.is_dir():
+            raise click.UsageError(f"{self.output} can hold one page. Name a folder, or a file that ends in .jsonl.")
         options = {name: value for name, value in given.items() if value is not None and name not in _NOT_CONTENT}
         return open_destination(self.output, options, overwrite=self.overwrite, frontmatter=self.frontmatter)

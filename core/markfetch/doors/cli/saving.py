@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from markfetch.document import Document
-from markfetch.doors.cli.file_names import file_name, folded
+from markfetch.doors.cli.file_names import file_name, folded, is_safe
 from markfetch.doors.cli.sources import local_path
 from markfetch.errors import InvalidRequestError, MarkfetchError, UnavailableError
 from markfetch.reply import Reply
@@ -79,21 +79,26 @@ class Folder(Destination):
         if path.is_file():
             raise InvalidRequestError(f"{path} is a file.", "Name a folder, or a file that ends in .jsonl.")
         records = {record["source"]: record for record, _ in _records(path / JOURNAL)}
-        # The journal may have come with the folder from anyone, so only names that we would choose are believed.
-        self._names = {
-            source: record["file"]
-            for source, record in records.items()
-            if record.get("file") in (file_name(source), file_name(source, distinct=True))
-        }
+        # The journal may have come with the folder from anyone.
+        self._names = {source: each["file"] for source, each in records.items() if is_safe(str(each.get("file")))}
+        self._different: set[str] = set()
         self._taken = set(map(folded, self._names.values()))
         for source, name in self._names.items():
-            finished = (path / name).is_file() and not _draft(path / name).exists()
-            if finished and not overwrite and records[source].get("options") == self._options:
+            if overwrite or not (path / name).is_file() or _draft(path / name).exists():
+                continue
+            if records[source].get("options") == self._options:
                 self.saved[source] = records[source]
+            else:
+                self._different.add(source)
         _drop_cut_line(path / JOURNAL)
 
     def has(self, source: str) -> bool:
-        """A local file may have been edited since, and costs nobody a request."""
+        if source in self._different:
+            raise InvalidRequestError(
+                f"{self.path / self._names[source]} was written with other options.",
+                "Name another folder, or pass --overwrite.",
+            )
+        # A local file may have been edited since, and costs nobody a request.
         return source in self.saved and source != "-" and not local_path(source)
 
     def add(self, source: str, outcome: Document | MarkfetchError, crawl: Record | None = None) -> None:
