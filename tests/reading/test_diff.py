@@ -213,3 +213,10 @@ def test_a_diff_turns_the_old_text_into_the_new(old, new):
 def test_small_changes_among_repeated_lines_stay_small():
     old = ["same", ""] * 20_000
     assert compare("\n".join(["x", *old, "y"]), "\n".join(["z", *old[2:], "w"]))[1:] == (2, 4)
+
+
+def test_many_changes_in_a_repeated_part_are_each_shown_alone():
+    def text(mark):
+        return "\n".join(f"Row {n}\n{part} {n} {mark * (part == 'b')}" for part in "abc" for n in range(500))
+
+    assert compare(text("x"), text("y"))[1:] == (500, 500)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 CONTEXT_LINES = 3
 # A stretch with no unique line that needs more edits than this is shown as replaced whole.
 MAX_EDITS = 400
+MAX_DEPTH = 4
 
 Pair = tuple[int, int]
 
@@ -62,11 +63,15 @@ def _hunk(old: list[str], new: list[str], edits: list[_Edit]) -> Iterator[str]:
     yield from (f" {line}" for line in old[place : place + trail])
 
 
-def _common_lines(old: list[str], new: list[str]) -> Iterator[Pair]:
-    """Lines that stand once in each text are matched first; the shortest edit is sought only between them."""
+def _common_lines(old: list[str], new: list[str], depth: int = 0) -> Iterator[Pair]:
+    """Lines that stand once in each text are matched first, then those that stand once in a stretch between them."""
+    landmarks = _landmarks(old, new) if old != new and depth < MAX_DEPTH else []
+    if not landmarks:
+        yield from _shortest_edit(old, new)
+        return
     from_old = from_new = 0
-    for at_old, at_new in [*_landmarks(old, new), (len(old), len(new))]:
-        between = _shortest_edit(old[from_old:at_old], new[from_new:at_new])
+    for at_old, at_new in [*landmarks, (len(old), len(new))]:
+        between = _common_lines(old[from_old:at_old], new[from_new:at_new], depth + 1)
         yield from ((from_old + x, from_new + y) for x, y in between)
         if at_old < len(old):
             yield at_old, at_new
