@@ -12,7 +12,10 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _IMAGE = re.compile(r"\[?!\[[^\[\]]*\]\([^()\s]*\)")
 # Scripts that put no spaces between words count one word a character.
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
-_MARKUP_ONLY = frozenset(["-", "*", ">", "|", "---", "```", "#", "##", "###", "####", "#####", "######"])
+_UNSPACED_LEADS = range(0xE3, 0xEA)
+_WIDE_SPACE = re.compile(rb"\xe2\x80[\x80-\x8a\xa8\xa9\xaf]")
+_SPACE_OR_NOT = bytes(32 if chr(byte).isspace() and byte < 128 else ord("x") for byte in range(256))
+_MARKUP = b"-*>|`#"
 
 
 def running_text(markdown: str) -> str:
@@ -22,12 +25,15 @@ def running_text(markdown: str) -> str:
 
 def count_words(text: str) -> int:
     """The number of words in plain text or Markdown."""
-    unspaced = 0
+    # It runs on every page's whole text, so it works on UTF-8 bytes and builds no list of words.
+    data, unspaced = text.encode(errors="replace"), 0
     if not text.isascii():
-        spaced, runs = _UNSPACED.subn(" ", text)
-        text, unspaced = spaced, len(text) - len(spaced) + runs
-    words = text.split()
-    return unspaced + len(words) - sum(map(_MARKUP_ONLY.__contains__, words))
+        if any(lead in data for lead in _UNSPACED_LEADS):
+            spaced, runs = _UNSPACED.subn(" ", text)
+            data, unspaced = spaced.replace("\u3000", " ").encode(errors="replace"), len(text) - len(spaced) + runs
+        data = _WIDE_SPACE.sub(b" ", data.replace(b"\xc2\xa0", b" "))
+    shape = data.translate(_SPACE_OR_NOT, _MARKUP)
+    return unspaced + shape.count(b" x") + shape.startswith(b"x")
 
 
 @dataclass(frozen=True)
