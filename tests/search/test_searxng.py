@@ -1,4 +1,5 @@
 import json
+import threading
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -90,6 +91,19 @@ async def test_failed_discovery_falls_back_to_the_usual_engines(web_with, site, 
     site.serve("/config", config)
     assert "qwant" in (await web_with().search("a", engines="google")).available_engines
     assert sent(site)["engines"] == "google"
+
+
+async def test_a_plain_search_does_not_wait_for_discovery_or_repeat_it(web_with, site, monkeypatch):
+    monkeypatch.setattr("markfetch_search.searxng.DISCOVERY_TIMEOUT", 60)
+    release = threading.Event()
+    site.handle("/config", lambda handler: release.wait(30) and handler.reply(json.dumps(CONFIG)))
+    web = web_with()
+    try:
+        assert [(await web.search(word)).available_engines for word in "ab"] == [(), ()]
+    finally:
+        release.set()
+    assert (await web.search("c", engines="ddg")).available_engines == ("duckduckgo", "google cse")
+    assert len(site.hits("/config")) == 1
 
 
 async def test_a_pinned_catalogue_needs_no_discovery(web_with, site):

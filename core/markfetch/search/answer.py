@@ -30,6 +30,8 @@ class SearchHit:
     """With `read`: the parts of the page that answer the query, as Markdown."""
     read_error: str | None = None
     """With `read`: why the page could not be read."""
+    read_notes: tuple[str, ...] = ()
+    """With `read`: the page's own notes, such as that it needs JavaScript."""
 
 
 Columns = Mapping[str, Callable[[SearchHit], str]]
@@ -149,4 +151,5 @@ def _source(hit: SearchHit) -> str:
     heading = f"# Result {hit.position}: {markdown_link(hit.title, hit.url)}"
     if hit.read_error:
         return f"{heading}\n\nNot read: {escape_markdown(hit.read_error)}"
-    return f"{heading}\n\n{hit.passages or 'No passage of this page matches the query.'}"
+    notes = [f"Note: {escape_markdown(' '.join(hit.read_notes))}"] if hit.read_notes else []
+    return "\n\n".join([heading, *notes, hit.passages or "No passage of this page matches the query."])

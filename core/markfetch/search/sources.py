@@ -13,7 +13,9 @@ from markfetch.operations.base import Call
 from markfetch.search.answer import SearchAnswer
 
 # These steer the engine, and are no part of what the page should say.
-_OPERATORS = re.compile(r"""(?<!\S)(?:-?(?:site|filetype|ext|inurl):\S+|-[^\W\d]\S{3,}|OR(?!\S)|(?:intitle|intext):)|\"""")
+_OPERATORS = re.compile(
+    r"""(?<!\S)(?:-?(?:site|filetype|ext|inurl):\S+|-[^\W\d]\S{3,}|OR(?!\S)|(?:intitle|intext):)|\""""
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,9 @@ async def with_passages(call: Call, answer: SearchAnswer, count: int, budget: in
     words = _OPERATORS.sub("", answer.query).strip() or answer.query
     passages = iter(await asyncio.to_thread(excerpts, documents, words, budget))
     hits = [
-        replace(hit, read_error=page) if isinstance(page, str) else replace(hit, passages=next(passages))
+        replace(hit, read_error=page)
+        if isinstance(page, str)
+        else replace(hit, passages=next(passages), read_notes=page.notes)
         for hit, page in zip(chosen, pages, strict=True)
     ]
     return replace(answer, hits=(*hits, *answer.hits[count:]))

@@ -84,7 +84,7 @@ def _load(context: Context[DdgsSettings]) -> Engines:
     base_url = context.settings.base_url
     return context.resource(
         lambda: Engines(
-            base_url=base_url and str(base_url),
+            base_url=str(base_url) if base_url else None,
             proxy_for=context.proxy_for,
             ca_file=context.ca_file,
             user_agent=context.user_agent if context.strict else None,

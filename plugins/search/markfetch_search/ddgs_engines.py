@@ -91,7 +91,7 @@ class Engines:
     ) -> None:
         self._base_url = base_url and base_url.rstrip("/")
         self._proxy_for = proxy_for
-        self._ca_file = ca_file and str(ca_file)
+        self._ca_file = str(ca_file) if ca_file else None
         self._user_agent = user_agent
         self._made: dict[tuple[str, str], Any] = {}
 
@@ -154,6 +154,7 @@ class Engines:
             # The library's own result type decodes addresses and strips anything like `<int>` from plain text.
             kind = type(kind.__name__, (kind,), {"result_type": SimpleNamespace})
             proxy = self._proxy_for(self._base_url or kind.search_url.replace("{lang}", "en"))
+            proxy = proxy and re.sub("^socks:", "socks5:", proxy)
             engine = kind(proxy=proxy, timeout=None, verify=self._ca_file or True)
             if self._user_agent:
                 honest = {"user-agent": self._user_agent}

@@ -51,6 +51,8 @@ _REFUSALS = {
     ),
 }
 
+Catalogue = dict[str, list[str]]
+
 
 class SearxngSettings(Section):
     searxng_url: str = ""
@@ -88,14 +90,11 @@ PLUGIN = Plugin(
 async def search(query: SearchQuery, context: Context[SearxngSettings]) -> SearchResults:
     deadline = time.monotonic() + query.timeout
     # Discovery runs beside the search, unless the search has names to check against it.
-    discovery = asyncio.create_task(_catalogue(context))
-    try:
-        parameters, notes = _parameters(query, context.settings, await discovery if _has_names(query) else None)
-        first = await _page(context, parameters, deadline)
-        results, engines = await _paged(context, parameters, deadline, first, query.count, notes)
-        catalogue = discovery.result() if discovery.done() else {"engines": []}
-    finally:
-        discovery.cancel()
+    discovery = context.resource(_Discovery).start(context)
+    catalogue = await asyncio.shield(discovery) if query.engines or query.categories else None
+    parameters, notes = _parameters(query, context.settings, catalogue)
+    first = await _page(context, parameters, deadline)
+    results, engines = await _paged(context, parameters, deadline, first, query.count, notes)
     unresponsive = {str(pair[0]): str(pair[1]) for pair in first.get("unresponsive_engines") or () if len(pair) > 1}
     answers = [_text(each.get("answer") if isinstance(each, dict) else each) for each in first.get("answers") or ()]
     if unresponsive and not results and not any(answers):
@@ -112,18 +111,30 @@ async def search(query: SearchQuery, context: Context[SearxngSettings]) -> Searc
         notes=tuple(notes),
         engines=engines,
         unresponsive=unresponsive,
-        available_engines=tuple(catalogue["engines"]),
+        available_engines=tuple(discovery.result()["engines"]) if discovery.done() else (),
         answers=tuple(filter(None, answers)),
         suggestions=tuple(filter(None, map(_text, first.get("corrections") or ()))),
     )
 
 
-def _has_names(query: SearchQuery) -> bool:
-    return bool(query.engines or query.categories)
+class _Discovery:
+    """Outlives the search that starts it, so that a slow /config is waited for by nobody and asked for once."""
+
+    _task: asyncio.Task[Catalogue] | None = None
+
+    def start(self, context: Context[SearxngSettings]) -> asyncio.Task[Catalogue]:
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(_catalogue(context))
+        return self._task
+
+    async def aclose(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.gather(self._task, return_exceptions=True)
 
 
 def _parameters(
-    query: SearchQuery, settings: SearxngSettings, catalogue: dict[str, list[str]] | None
+    query: SearchQuery, settings: SearxngSettings, catalogue: Catalogue | None
 ) -> tuple[dict[str, object], list[str]]:
     engines: list[str] = []
     notes: list[str] = []
@@ -230,7 +241,7 @@ def _json_object(response: Response) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-async def _catalogue(context: Context[SearxngSettings]) -> dict[str, list[str]]:
+async def _catalogue(context: Context[SearxngSettings]) -> Catalogue:
     """`engines` are the general ones that are on by default; naming one of the `others` works too."""
     if pinned := context.settings.available_engines:
         return {"engines": list(pinned), "others": [], "categories": []}

@@ -69,7 +69,7 @@ def _topic(
 ) -> Document:
     writer = Writer(topic["title"])
     for post in posts:
-        if not (body := context.to_markdown(_without_furniture(post.get("cooked") or ""), url)):
+        if not post.get("cooked"):
             continue  # Such as "closed the topic".
         likes = next((each.get("count") for each in post.get("actions_summary", ()) if each["id"] == _LIKE), None)
         heading = line_of(
@@ -80,7 +80,7 @@ def _topic(
             post.get("accepted_answer") and "accepted answer",
         )
         writer.heading(2, heading, f"post_{post['post_number']}")
-        writer.post(body, under=2)
+        writer.post(context.to_markdown(_without_furniture(post["cooked"]), url), under=2)
     if cause:
         total, last = len(topic["post_stream"]["stream"]), posts[-1]["post_number"]
         writer.notes.append(

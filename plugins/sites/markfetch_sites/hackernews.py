@@ -6,10 +6,11 @@ import asyncio
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from markfetch import Access, Document, MarkfetchError, Plugin, Request, Section, hookimpl, markdown_link
 from markfetch_sites.handling import BaseUrl, expected_shape, json_of, wants_the_page_itself
-from markfetch_sites.writing import Comment, Writer, bold, counted, day, line_of
+from markfetch_sites.writing import Comment, Writer, address, bold, counted, day, line_of
 
 if TYPE_CHECKING:
     from markfetch import Context
@@ -53,7 +54,7 @@ def _thread(context: Context[Any], item: dict[str, Any], official: dict[str, Any
     writer = Writer(item.get("title") or f"Comment by {author or 'a deleted user'}")
     story = item.get("story_id") not in (None, item["id"]) and f"{SITE}/item?id={item['story_id']}"
     links = (
-        item.get("url") and markdown_link(item["url"], item["url"]),
+        item.get("url") and address(item["url"]),
         story and markdown_link("whole thread", story),
     )
     writer.add(line_of(bold(author), counted(item.get("points"), "point"), date, *links))
@@ -65,7 +66,7 @@ def _thread(context: Context[Any], item: dict[str, Any], official: dict[str, Any
     )
     rank = {kid: place for place, kid in enumerate(official.get("kids") or ())}
     top = sorted(item["children"], key=lambda child: rank.get(child["id"], len(rank)))
-    comments = list(_comments(context, top, 0))
+    comments = _comments(context, list(_in_order(top, 0)))
     if comments:
         writer.heading(2, "Comments")
         writer.tree(comments)
@@ -77,13 +78,24 @@ def _thread(context: Context[Any], item: dict[str, Any], official: dict[str, Any
     return writer.document(author=author, published_date=date, site_name="Hacker News", extra=extra)
 
 
-def _comments(context: Context[Any], items: list[dict[str, Any]], depth: int) -> Iterator[Comment]:
+def _in_order(items: list[dict[str, Any]], depth: int) -> Iterator[tuple[int, dict[str, Any]]]:
     for item in items:
-        replies = item.get("children") or []
-        if item.get("text") or replies:
-            heading = line_of(bold(item.get("author")), day(item.get("created_at_i")))
-            yield Comment(depth, heading, _markdown(context, item), str(item["id"]))
-            yield from _comments(context, replies, depth + 1)
+        if item.get("text") or item.get("children"):
+            yield depth, item
+            yield from _in_order(item.get("children") or [], depth + 1)
+
+
+def _comments(context: Context[Any], items: list[tuple[int, dict[str, Any]]]) -> list[Comment]:
+    # One conversion for all of them costs far less than one each. The mark is one that no comment can hold.
+    mark = uuid4().hex
+    page = "".join(f"<p>{mark}</p><div><p>{item.get('text') or ''}</div>" for _, item in items)
+    bodies = context.to_markdown(page, f"{SITE}/").split(mark)[1:] if items else []
+    if len(bodies) != len(items) or not all(body[:1] in ("\n", "") for body in bodies):  # A tag was left open.
+        bodies = [_markdown(context, item) for _, item in items]
+    return [
+        Comment(depth, line_of(bold(item.get("author")), day(item.get("created_at_i"))), body, str(item["id"]))
+        for (depth, item), body in zip(items, bodies, strict=True)
+    ]
 
 
 def _markdown(context: Context[Any], item: dict[str, Any]) -> str:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from markfetch import Document, escape_markdown
+from markfetch import Document, escape_markdown, markdown_link
 
 _FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|(?:\A|(?<=\n\n))([^\s<>|#*+-].*)\n(=+|-{2,})[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|^(?!\d+[.)] )([^\s<>|#*+-].*)\n(=+|-{2,})[ \t]*$", re.MULTILINE)
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`)"
 _INDENTED_CODE = r"(?:\A|(?<=\n\n))(?:(?: {4}|\t).*\n?)+"
 _HTML_COMMENT = re.compile(rf"{_CODE_SPAN}|{_INDENTED_CODE}|(?P<hidden><!--(?s:.*?)-->)|(?P<open><!--(?s:.*))")
+# Such a block runs to its closing tag, past blank lines and headings.
+_UNENDING_BLOCK = re.compile(r"^ {0,3}(?=<(pre|script|style|textarea)\b|<\?|<!\[CDATA)", re.MULTILINE | re.IGNORECASE)
+_CLOSING_TAG = re.compile("</(pre|script|style|textarea)>", re.IGNORECASE)
 _TARGET = re.compile(
     rf"""{_CODE_SPAN}|(?P<before>\]\(|^ {{0,3}}\[[^\]^][^\]\n]{{0,200}}\]: +|\b(?:src|href)=["'])"""
     r"""(?P<url>[^\s()<>"'#][^\s()<>"']*)""",
@@ -97,7 +100,13 @@ class Writer:
             return f"**{text}**" if under is None else f"{'#' * min(6, level + under)} {text}"
 
         def prose(text: str) -> str:
-            return _HEADING.sub(lowered, _HTML_COMMENT.sub(visible, text) if "<!--" in text else text)
+            if "<" in text:
+                text = _HTML_COMMENT.sub(visible, text) if "<!--" in text else text
+                closed = {found[1].lower(): found.start() for found in _CLOSING_TAG.finditer(text)}
+                text = _UNENDING_BLOCK.sub(
+                    lambda found: found[0] if closed.get((found[1] or "").lower(), -1) > found.start() else "\\", text
+                )
+            return _HEADING.sub(lowered, text)
 
         return in_prose(markdown, prose).strip("\n").rstrip()
 
@@ -141,6 +150,12 @@ def with_links_resolved(markdown: str, resolve: Callable[[str], str]) -> str:
 def fenced(code: str, language: str = "") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
     return f"{fence}{language}\n{code.removesuffix(chr(10))}\n{fence}"
+
+
+def address(url: str) -> str:
+    """A link that shows its own address."""
+    target = markdown_link("", url)[3:-1]
+    return f"<{target}>" if url.startswith(("http://", "https://")) else escape_markdown(url)
 
 
 def line_of(*parts: object) -> str:

@@ -113,7 +113,10 @@ def _described(tree: Tree, selector: str, url: str, context: Context[None]) -> s
     if (block := tree.select_one(selector)) is None:
         return ""
     # Its own heading, the maker's pictures, and charts of other products with their prices.
-    block.remove(":scope > h2, img, video, [class*=comparison], .apm-tablemodule, .premium-aplus-module-5")
+    block.remove(":scope > h2, hr, img, video, [class*=comparison], .apm-tablemodule, .premium-aplus-module-5")
+    block.remove("[class*=aplus-carousel-actions], [class*=aplus-pagination]")
+    for element in block.select("ol.a-carousel, .a-carousel > li, [class*=faq] > li"):
+        element.tag = "div"
     return context.to_markdown(block.inner_html, url) if text_in(block) else ""
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from markfetch import Context
 
 _PAGE = re.compile(
-    r"https?://(?:www\.)?github\.com/(?P<owner>[\w-]+)/(?P<name>(?!\.\.?(?:[/?]|$))[\w.-]+?)(?:\.git)?"
+    r"https?://(?:www\.)?github\.com/(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?"
     r"(?:/(?P<kind>blob|raw|tree)/(?P<path>[^?#]+?)|/(?P<thread>issues|pull)/(?P<number>\d+)(?:/(?:files|changes))?)?"
     r"/?(?:\?|$)"
 )
@@ -23,8 +23,6 @@ _NOT_OWNERS = re.compile(
     "|features|issues|login|marketplace|mcp|models|notifications|organizations|orgs|pricing|pulls|readme|resources"
     "|search|security|settings|site|solutions|sponsors|stars|topics|trending|user-attachments|users"
 )
-# They would lead the token out of the repository that the URL names.
-_DOT_SEGMENT = re.compile(r"(?:^|/)(?:\.|%2e){1,2}(?:/|$)", re.IGNORECASE)
 
 PLUGIN = Plugin(hosts=("github.com",), settings=GithubSettings, short_names={"MARKFETCH_GITHUB_TOKEN": "token"})
 
@@ -32,9 +30,7 @@ PLUGIN = Plugin(hosts=("github.com",), settings=GithubSettings, short_names={"MA
 @hookimpl
 async def fetch(request: Request, context: Context[GithubSettings]) -> Document | None:
     found = _PAGE.match(request.url)
-    if not found or _NOT_OWNERS.fullmatch(found["owner"]) or _DOT_SEGMENT.search(found["path"] or ""):
-        return None
-    if wants_the_page_itself(request):
+    if not found or _NOT_OWNERS.fullmatch(found["owner"]) or wants_the_page_itself(request):
         return None
     from markfetch_sites.github import files, threads
 

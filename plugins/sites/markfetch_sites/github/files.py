@@ -14,6 +14,7 @@ from markfetch_sites.writing import Writer, day, fenced, with_links_resolved
 
 MAX_LISTED = 1000
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdown")
+_FRONT_MATTER = re.compile(r"---\r?\n(\w+:.*?)\r?\n---(?:\r?\n|$)", re.DOTALL)
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)(?:\?|$)", re.IGNORECASE)
 
 
@@ -106,6 +107,9 @@ def _add_text(writer: Writer, api: Api, path: str, text: str, branch: str, under
 
     suffix = Response(path).suffix
     if suffix in _MARKDOWN:
+        if front := _FRONT_MATTER.match(text):
+            writer.add(fenced(front[1], "yaml"))
+            text = text[front.end() :]
         writer.post(with_links_resolved(text, resolve), under)
     else:
         writer.add(fenced(text, suffix[1:] if suffix[1:].isalnum() else ""))

@@ -1,14 +1,16 @@
 """Threads and listings as documents, the same whichever tier supplied them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from markfetch import Document, escape_markdown, markdown_link
 from markfetch_sites.reddit.targets import SITE, Target
-from markfetch_sites.writing import Comment, Writer, bold, counted, line_of
+from markfetch_sites.writing import Comment, Writer, address, bold, counted, line_of
 
 PREVIEW_CHARS = 300
+_CUT_SHORT = re.compile(r"\s*\[[^\]]*(?:\]\([^)]*)?$|\s+\S*$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +52,7 @@ class CutOff:
 def thread(post: Post, entries: Sequence[Reply | CutOff], target: Target) -> Document:
     writer = Writer(post.title)
     writer.add(_byline(post))
-    writer.add("\n".join(f"- {markdown_link(link, link)}" for link in post.links))
+    writer.add("\n".join(f"- {address(link)}" for link in post.links))
     writer.post(post.body, under=2)
     if entries:
         writer.heading(2, "Comments")
@@ -85,7 +87,8 @@ def _entry(post: Post) -> Comment:
     if post.is_comment:
         return Comment(0, heading, post.body)
     text = " ".join(post.body.split())
-    preview = escape_markdown(text[:PREVIEW_CHARS]) + "…" * (len(text) > PREVIEW_CHARS)
+    # It is Markdown, so a link that the cut would break is left out whole.
+    preview = text if len(text) <= PREVIEW_CHARS else _CUT_SHORT.sub("", text[:PREVIEW_CHARS]) + "…"
     return Comment(0, line_of(heading, *(markdown_link("link", link) for link in post.links[:1])), preview)
 
 

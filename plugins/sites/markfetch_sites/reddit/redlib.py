@@ -78,7 +78,8 @@ def _own_comment(element: Element, target: Target, context: Context[Any]) -> Pos
 def _entries(tree: Tree, context: Context[Any]) -> Iterator[Reply | CutOff]:
     depths: dict[str | None, int] = {}
     for element in tree.select(".thread .comment[id], .thread a.deeper_replies"):
-        parent = element.parent and element.parent.closest(".comment[id]")
+        holder = element.parent
+        parent = None if holder is None else holder.closest(".comment[id]")
         depth = 0 if parent is None else depths[parent.attr("id")] + 1
         if element.tag == "a":
             yield CutOff(depth, _number(text_in(element)) or 0, element.attr("href") or "")

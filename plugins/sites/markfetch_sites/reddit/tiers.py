@@ -31,6 +31,7 @@ _CONFIGURE = (
     "or MARKFETCH_REDDIT_MIRROR to a Redlib instance of their own."
 )
 _RENEW = "The configured Reddit cookies may have expired."
+_LABELS = {"json": "JSON", "mirror": "Mirror", "browser": "Browser"}
 _REASONS = ("private", "banned", "quarantined", "gated", "gold_only")
 
 
@@ -65,7 +66,7 @@ class Tiers:
             # A caller's own credentials neither suffer from what is remembered nor add to it.
             key = None if self._request.headers and name != "mirror" else f"{name}:{bool(self._cookies)}"
             if key and (earlier := await self._context.recall(key)):
-                failures[name] = FetchError(f"{earlier} (It was not tried again.)")
+                failures[name] = _ClosedError(f"{earlier} (It was not tried again.)")
                 continue
             try:
                 document = await tier()
@@ -78,7 +79,8 @@ class Tiers:
                     await self._context.remember(key, error.message, error.seconds or self._settings.reddit_cooldown)
                 failures[name] = error
                 continue
-            notes = (f"{_RENEW} {failures['json'].message}",) if self._cookies and failures else ()
+            refused = self._cookies and failures and not isinstance(failures["json"], PolicyError)
+            notes = (f"{_RENEW} JSON: {failures['json'].message}",) if refused else ()
             return replace(document, extraction_method=f"reddit+{name}", notes=(*notes, *document.notes))
         raise await self._refusal(failures)
 
@@ -89,7 +91,9 @@ class Tiers:
             return PolicyError(
                 refusal.message, refusal.hint if self._context.strict else f"{_CONFIGURE} {refusal.hint}"
             )
-        causes = " ".join(f"{name.capitalize()}: {error.message}" for name, error in failures.items())
+        causes = " ".join(f"{_LABELS[name]}: {error.message}" for name, error in failures.items())
+        if not any(isinstance(error, _ClosedError) for error in failures.values()):
+            return FetchError(causes)
         if await self._generic_page_is_open():
             return FetchError(causes, advice)
         install = failures["browser"].hint if isinstance(failures["browser"], UnavailableError) else ""
