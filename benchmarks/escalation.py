@@ -1,6 +1,7 @@
 """How often a real page would start a browser, or be taken for a bot wall, and what the two tests cost.
 
-Method: each page is given to wall detection, the default extractors and the shell test as a bare HTTP 200. A page has
+Method: each page is given to wall detection, the default extractors and the shell test as a bare HTTP 200. Some were
+saved without their scripts, and could never start a browser, so a script tag is added to every page. A page has
 real content if its label holds at least 50 words of text, or names snippets that must be found. The marker test is
 the specification's rule: an app's mount point or state variable anywhere in the HTML. Costs are CPU time.
 
@@ -37,7 +38,7 @@ def main(corpus: Path) -> None:
             label = json.loads(line)
             if count_words(label.get("text") or "") < 50 and not ("text" not in label and label.get("with")):
                 continue
-            body = (corpus / name / "pages" / f"{label['id']}.html").read_bytes()
+            body = (corpus / name / "pages" / f"{label['id']}.html").read_bytes() + b"<script src=app.js></script>"
             response = Response(label["url"] or "", body, headers={"content-type": "text/html"})
             document = host.convert(response, Request(""))
             started = time.process_time()

@@ -2,6 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 
 from markfetch.cascade import Cascade
@@ -37,6 +40,16 @@ class _Outcome:
     wants_browser: bool = False
 
 
+class _DocumentThreads(ThreadPoolExecutor):
+    """A document's thread only waits for a worker process. In the loop's small pool, a few would stall every page."""
+
+    def __init__(self) -> None:
+        super().__init__(32, "markfetch-document")
+
+    def close(self) -> None:
+        self.shutdown(wait=False, cancel_futures=True)
+
+
 async def load_document(cascade: Cascade, request: Request, *, use_sites: bool) -> Document:
     outcome = await _Load(cascade, request, extracting=True).run(use_sites=use_sites)
     assert outcome.document is not None
@@ -65,7 +78,7 @@ class _Load:
 
     async def _run(self, *, use_sites: bool) -> _Outcome:
         response = await fetch(self._cascade, self._request, use_sites=use_sites)
-        outcome = await asyncio.to_thread(self._judge_and_finish, response)
+        outcome = await self._off_loop(self._judge_and_finish, response)
         if outcome.wants_browser:
             escalate = self._past_refusal if isinstance(outcome.error, FetchError) else self._fill_shell
             outcome = await asyncio.to_thread(self._finish, await escalate(outcome))
@@ -74,6 +87,10 @@ class _Load:
         if outcome.error:
             raise outcome.error
         return outcome
+
+    async def _off_loop(self, work: Callable[[Response], _Outcome], response: Response) -> _Outcome:
+        threads = None if response.is_text else self._host.resource("document threads", _DocumentThreads)
+        return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, work, response)
 
     def _judge_and_finish(self, response: Response) -> _Outcome:
         """An ordinary page leaves the event loop once."""
@@ -166,7 +183,7 @@ class _Load:
             raise FetchError("No time was left for a browser.", "Fetch this page on its own.")
         if self._host.plugins.implementing("render"):
             await asyncio.sleep(after)
-        return await asyncio.to_thread(self._judge, await render(self._cascade, self._request))
+        return await self._off_loop(self._judge, await render(self._cascade, self._request))
 
 
 def _blocked(response: Response, block: Block) -> BlockedError:

@@ -1,18 +1,24 @@
 """Tells a page that scripts have yet to build from one that is merely short."""
 
 import re
+from itertools import islice
 
 from markfetch.document import Document, count_words
 from markfetch.exchange import Response
 
 # Above this, a result is more than menus and a footer, whatever else the page holds.
 FURNITURE_CHARS = 1500
+ORDINARY_PARAGRAPHS = 15
 # A page with fewer words than this says nothing yet.
 BLANK_WORDS = 3
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_PARAGRAPH = re.compile(rb"</p>")
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")
-_CODE = "script:is(:not([type]), [type=''], [type*=javascript i], [type=module i]), body[onload]"
+_CODE = (
+    "script:is(:not([type]), [type=''], [type*=javascript i], [type=module i]), body[onload], "
+    "link[rel=modulepreload], link[as=script]"
+)
 _APP_ROOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #swagger-ui, app-root, redoc, "
     "[ng-view], [ui-view], main, [role=main], #main, #content"
@@ -38,6 +44,8 @@ def is_shell(response: Response, document: Document | None, min_chars: int, *, h
     ceiling = max(FURNITURE_CHARS, min_chars)
     # Only the start is measured, so that an ordinary page costs microseconds.
     if document and len(_prose(document.markdown[: 8 * ceiling])) >= ceiling:
+        return False
+    if not document and next(islice(_PARAGRAPH.finditer(response.body), ORDINARY_PARAGRAPHS, None), None):
         return False
     import turbohtml
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from chromium import SHELL, eventually, require_browser, scripted
-from markfetch import BlockedError, SettingsError, __version__
+from markfetch import BlockedError, FetchError, SettingsError, __version__
 from markfetch_browsers.engines import executables, local
 from markfetch_browsers.settings import BrowserSettings
 
@@ -59,6 +59,18 @@ async def test_it_starts_on_need_recovers_from_a_crash_and_closes_when_idle(own_
     running = started()
     assert running
     await eventually(lambda: not alive(running) and not started())
+
+
+async def test_a_crashed_tab_is_reported_at_once(own_browser, site, started):
+    def kill_the_renderers(handler):
+        for process in started():
+            with suppress(psutil.Error):
+                if "--type=renderer" in " ".join(process.cmdline()):
+                    process.kill()
+
+    site.handle("/crash", kill_the_renderers)
+    with pytest.raises(FetchError, match="crashed the browser's tab"):
+        await own_browser().fetch(site.serve("/", "<script>fetch('/crash')</script>"), wait_for="#never")
 
 
 async def test_limits_cancels_and_strict_mode(own_browser, site, started):
@@ -110,7 +122,7 @@ asyncio.run(web.fetch("{site.url}/hang", force_render=True))
 
 async def test_scraplings_solver_is_the_last_resort(own_browser, site):
     """The page is synthetic, and passes only a click in the place where Cloudflare puts its box."""
-    box = "<div class=main-content><p>Wait</p><div><div><div style='height:65px' onclick='pass()'></div></div></div></div>"
+    box = "<div class=main-content><p>Wait</p><div><div><div style='height:65px' onclick='pass()'></div>"
     code = "window._cf_chl_opt = {cType: 'managed'}; function pass() { document.cookie = 'pass=1'; location.reload() }"
     frame = "<title>Just a moment...</title>"
 
@@ -120,6 +132,18 @@ async def test_scraplings_solver_is_the_last_resort(own_browser, site):
 
     web = own_browser(browser={"engine": "scrapling", "challenge_timeout": 0, "network_idle_timeout": 0.2})
     assert "The moon pulls" in (await web.fetch(site.handle("/", route))).markdown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Chromium is a shell script")
+async def test_executable_path_and_launch_timeout(own_browser, site, tmp_path, started):
+    stalling = tmp_path / "browser"
+    stalling.write_text("#!/bin/sh\nexec cat <&3 >/dev/null\n")
+    stalling.chmod(0o700)
+    web = own_browser(browser={"executable_path": str(stalling), "launch_timeout": 0.3})
+    (note,) = (await web.fetch(site.serve("/", SHELL))).notes
+    assert f"{stalling} did not start" in note
+    assert "launch_timeout" in note
+    assert not started()
 
 
 async def test_a_missing_browser_is_explained(own_browser, site, monkeypatch, started):

@@ -2,6 +2,8 @@
 
 import ssl
 import threading
+from contextlib import suppress
+from unittest.mock import AsyncMock
 
 import pytest
 import trustme
@@ -9,6 +11,7 @@ import turbohtml
 
 from chromium import SHELL, TEXT, scripted
 from markfetch import BlockedError, FetchError, InvalidRequestError, PolicyError, StatusError, TooLargeError
+from markfetch_browsers.engines.local import Playwright
 
 MENU = "<nav>" + "<a href=/x>One of the many entries in a long menu</a>" * 20 + "</nav>"
 CHALLENGE = "<title>Just a moment...</title><script>window._cf_chl_opt = {}; %s</script>"
@@ -74,6 +77,7 @@ async def test_computed_styles_decide_what_is_hidden(browse, render, site):
     body += "<div class=invisible>is-parent <b style='visibility:visible'>is-child</b></div>"
     body += "<div class=tiny><span style='font-size:16px'>is-resized</span></div>"
     body += "<div class=none role=tabpanel id=second>is-panel</div><pre>\n\n  a &lt; b</pre>"
+    body += "<script>getComputedStyle = () => document.body.style</script>"  # The page cannot lie about them.
     url, web = site.serve("/", f"<style>{rules}</style><article><p>{TEXT}</p>{body}</article>"), browse()
 
     page = turbohtml.parse((await render(web, url)).text)
@@ -155,6 +159,28 @@ async def test_a_wall_that_stays_is_an_error(browse, site):
     with pytest.raises(BlockedError, match="browser did not get through") as caught:
         await web.fetch(site.serve("/", CHALLENGE % ""))
     assert caught.value.reason == "cloudflare"
+
+
+@pytest.mark.parametrize(
+    ("page", "browser", "calls"),
+    [(SHELL, {}, 0), (SHELL, {"solve_cloudflare": True}, 1), (CHALLENGE % "", {"fallback_solver": False}, 0)],
+    ids=["clean page", "always", "never"],
+)
+async def test_when_a_solver_is_called(browse, render, site, monkeypatch, page, browser, calls):
+    monkeypatch.setattr(Playwright, "has_solver", True)
+    monkeypatch.setattr(Playwright, "solve_cloudflare", solver := AsyncMock())
+    with suppress(BlockedError):
+        await render(browse(browser=browser), site.serve("/", page), challenge_timeout=0, network_idle_timeout=0.1)
+    assert solver.await_count == calls
+
+
+async def test_a_page_survives_dialogs_downloads_and_links_to_apps(browse, site):
+    site.serve("/nothing", status=204)
+    site.serve("/file", "data", headers={"content-disposition": "attachment"})
+    code = (
+        "alert(1); ['/nothing', '/file', 'an-app://open'].forEach((to, n) => setTimeout(() => location = to, 150 * n))"
+    )
+    assert "The moon" in (await browse().fetch(site.serve("/", scripted(code)), wait_for="0.5")).markdown
 
 
 async def test_an_error_status_stays_an_error(browse, site):

@@ -74,7 +74,7 @@ def test_headers_alone(vendor, status, headers):
         ("<div id=root></div><script src='/_Incapsula_Resource?SWJIYLWA=5'></script>", 200),
         ("<div id=root></div><script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js></script>", 200),
         (
-            "<p>Six metres</p><div class=grecaptcha-badge><iframe src='/recaptcha/anchor?size=invisible'></iframe></div>",
+            "<p>Six metres</p><iframe src='/recaptcha/anchor?size=invisible'></iframe>",
             200,
         ),
     ],

@@ -38,7 +38,7 @@ class Renderer:
         self.engine = engine
         self._pool: Pool | None = None
         self._renders: set[asyncio.Task[Any] | None] = set()
-        self._loop = asyncio.ProactorEventLoop() if sys.platform == "win32" else asyncio.SelectorEventLoop()
+        self._loop = _new_loop()
         self._thread = threading.Thread(target=self._run_loop, name="markfetch-browser", daemon=True)
         self._thread.start()
 
@@ -92,6 +92,13 @@ class Renderer:
         await asyncio.gather(*running, return_exceptions=True)
         if self._pool:
             await self._pool.aclose()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """Not the policy's, which the application may have changed."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.SelectorEventLoop()
 
 
 async def _run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:

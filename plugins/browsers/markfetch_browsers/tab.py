@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, Self
 
+from markfetch import FetchError
 from markfetch_browsers.guard import GuardProxy
 
 if TYPE_CHECKING:
@@ -43,8 +46,24 @@ class Tab:
             raise
         return cls(page, session, frames["frameTree"]["frame"]["id"], guard)
 
+    async def run_script(self, name: str, argument: object) -> Any:
+        """Calls the function in scripts/NAME.js, in a world apart: the page can neither see it nor deceive it."""
+        world = await self.session.send(
+            "Page.createIsolatedWorld", {"frameId": self.main_frame_id, "worldName": "utility"}
+        )
+        call = {"functionDeclaration": _script(name), "arguments": [{"value": argument}], "awaitPromise": True}
+        reply = await self.session.send("Runtime.callFunctionOn", {**call, **world, "returnByValue": True})
+        if "exceptionDetails" in reply:
+            raise FetchError("The rendered page could not be read.", "Look for another source.")
+        return reply["result"].get("value")
+
     async def aclose(self) -> None:
         try:
             await self.page.context.close()
         finally:
             await self.guard.aclose()
+
+
+@cache
+def _script(name: str) -> str:
+    return files(__package__).joinpath("scripts", f"{name}.js").read_text(encoding="utf-8")

@@ -153,10 +153,10 @@ class Traffic:
         if status is None or (300 <= status < 400 and "location" in headers):
             return {}
         head = Response(event["request"]["url"], status=status, headers=headers, credentialed=self.credentialed)
-        attached = headers.get("content-disposition", "").lower().startswith("attachment")
-        if head.media_type not in _PAGE_TYPES or attached or status in (204, 205):
+        keeps_page = status in (204, 205) or headers.get("content-disposition", "").lower().startswith("attachment")
+        if keeps_page or head.media_type not in _PAGE_TYPES:
             # A page that goes on to start a download is still the page that was asked for, unless it was a wall.
-            if not self._tab.page.url.startswith("http") or self._behind_wall or not attached:
+            if not self._tab.page.url.startswith("http") or self._behind_wall or not keeps_page:
                 self._ending = replace(head, body=await self._stream(event["requestId"]))
             return None
         self.head = head

@@ -8,8 +8,6 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from markfetch import FetchError, InvalidRequestError, Request, Response
@@ -24,10 +22,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.04
+POLL_SECONDS = 0.03
 # A page with this much text outside its menus has settled once the text holds still for a moment.
 ENOUGH_CHARS = 200
-QUIET_SECONDS = 0.2
+QUIET_SECONDS = 0.15
 # With less, or with a spinner showing, a timer may yet bring more.
 PATIENT_SECONDS = 2.0
 # Clocks and counters move by less than this.
@@ -46,6 +44,7 @@ class _Sample:
     chars: int = 0
     content_chars: int = 0
     busy: bool = False
+    cost_ms: float = 0
     found: bool | None = False
     """Whether `wait_for` matches; None if it is not a selector."""
 
@@ -67,6 +66,7 @@ class Visit:
         admit: Callable[[str], Awaitable[None]],
     ) -> None:
         self._engine = engine
+        self._tab = tab
         self._page = tab.page
         self._request = request
         self._context = context
@@ -76,21 +76,31 @@ class Visit:
         is_pause = re.fullmatch(r"\s*\d+(?:\.\d+)?\s*", request.wait_for or "")
         self._pause, self._selector = (float(is_pause[0]), None) if is_pause else (0.0, request.wait_for)
         self._note = ""
+        self._crashed = False
         self._stop_waiting_at = 0.0
 
     async def run(self, seconds: float) -> Response:
         """Waiting ends early enough to take down what is there."""
         self._stop_waiting_at = time.monotonic() + seconds - min(3, seconds / 4)
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds) as budget:
+                # A crashed tab answers no more calls, not even with an error.
+                self._page.once("crash", lambda _page: self._on_crash(budget))
                 return await self._load()
         except _EndedError as ended:
             return ended.response
         except TimeoutError:
+            if self._crashed:
+                raise _crash_error() from None
             raise FetchError(
                 f"The page did not finish loading in the browser within {seconds:.3g} seconds.",
                 "Try again, or pass a longer timeout.",
             ) from None
+
+    def _on_crash(self, budget: asyncio.Timeout) -> None:
+        self._crashed = True
+        with suppress(RuntimeError):  # The visit is over.
+            budget.reschedule(0)
 
     async def _load(self) -> Response:
         await self._navigate()
@@ -149,7 +159,8 @@ class Visit:
                 if not sample.parsed or sample.busy or (traffic.waiting() and not enough):
                     self._note = "The page was still loading when the browser stopped waiting."
                 return
-            await asyncio.sleep(POLL_SECONDS)
+            # On a heavy page, sampling must not take the time that its scripts need.
+            await asyncio.sleep(max(POLL_SECONDS, sample.cost_ms / 500))
 
     def _has_settled(self, sample: _Sample, still_for: float, patience: float, *, enough: bool, calm: bool) -> bool:
         if not sample.scripted:
@@ -201,7 +212,7 @@ class Visit:
         for _ in range(self._scroll_steps):
             before = (await self._sample()).chars
             await self._evaluate("scroll", 1000 * (self._stop_waiting_at - time.monotonic()))
-            await self._settle(patience=2 * QUIET_SECONDS)
+            await self._settle(patience=3 * QUIET_SECONDS)
             # One pass may end just before a timer brings more.
             idle_passes = idle_passes + 1 if (await self._sample()).chars == before else 0
             if idle_passes == 2 or time.monotonic() >= self._stop_waiting_at:
@@ -229,11 +240,12 @@ class Visit:
     async def _evaluate(self, script: str, argument: object) -> Any:
         """None if the page was replaced meanwhile."""
         try:
-            result = await self._page.evaluate(_script(script), argument)
+            result = await self._tab.run_script(script, argument)
+        except FetchError:
+            raise
         except Exception as error:
             self._check_alive(error)
-            if not any(sign in str(error) for sign in ("context", "navigat", "detached")):
-                raise FetchError("The page's scripts prevent it from being read.", "Look for another source.") from None
+            await asyncio.sleep(POLL_SECONDS)
             result = None
         self._check_traffic()
         return result
@@ -244,18 +256,17 @@ class Visit:
 
     def _check_alive(self, error: Exception) -> None:
         summary = str(error).partition("\n")[0]
-        if "net::" in summary:
+        if "net::" in summary or "navigated" in summary:
             return
         if "crashed" in summary:
-            raise FetchError("The page crashed the browser's tab.", "It may be too heavy to render.") from None
+            raise _crash_error() from None
         if "closed" in summary or not isinstance(error, self._engine.error):
             raise BrowserLostError from error
 
 
+def _crash_error() -> FetchError:
+    return FetchError("The page crashed the browser's tab.", "It may be too heavy to render.")
+
+
 def _given(value: T | None, default: T) -> T:
     return default if value is None else value
-
-
-@cache
-def _script(name: str) -> str:
-    return files(__package__).joinpath("scripts", f"{name}.js").read_text(encoding="utf-8")

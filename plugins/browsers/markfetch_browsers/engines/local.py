@@ -28,6 +28,17 @@ _GUARD_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
 )
+# Chromium reads one such list, so ours replaces the driver's and has to cover the same ground.
+_DISABLED_FEATURES = (
+    # Each context is a window, whose address bar is a web page that costs more to load than most.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    # Services that would tell the browser's maker about the page, or call home.
+    "AutofillServerCommunication,Translate,OptimizationHints,LensOverlay,AimEnabled,PreconnectToSearch,MediaRouter",
+    "NetworkTimeServiceQuerying,msForceBrowserSignIn",
+    # These change the address that is loaded, or upset the driver.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,PaintHolding",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,TcpPortRandomizationWin",
+)
 _LAUNCH_HINTS = {
     "Timeout": "Try again, or raise browser.launch_timeout.",
     "X server": "There is no display: set browser.headless to true.",
@@ -59,8 +70,9 @@ class Playwright(Engine):
     def launch_options(self) -> dict[str, Any]:
         # Chromium refuses to start as root with its sandbox on.
         root = hasattr(os, "geteuid") and os.geteuid() == 0
+        disabled = f"--disable-features={','.join(_DISABLED_FEATURES)}"
         return {
-            "args": [*(self.stealth_flags() if self.stealth else ()), *_GUARD_FLAGS],
+            "args": [*(self.stealth_flags() if self.stealth else ()), disabled, *_GUARD_FLAGS],
             # The popup blocker stays on: a window that a page opens is of no use to us.
             "ignore_default_args": ["--disable-popup-blocking", *(["--enable-automation"] if self.stealth else [])],
             "chromium_sandbox": self.settings.sandbox and not root,

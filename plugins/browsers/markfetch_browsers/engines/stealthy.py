@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
     from markfetch_browsers.guard import GuardProxy
 
-# The feature lists would replace the driver's, which switch background services off, and would take the network
-# service out of its own process.
+# Its feature lists would replace ours, and would take the network service out of its own process.
 _UNSAFE_FLAGS = (
     "--enable-features=",
     "--disable-features=",
@@ -46,7 +45,7 @@ class Scrapling(Patchright):
         return super().context_options(guard) | fingerprint
 
     async def solve_cloudflare(self, page: Page) -> None:
-        from scrapling.core.utils import set_logger
+        from scrapling.core.utils._utils import set_logger
 
         set_logger(logging.getLogger(__name__))  # For this task alone. Its own logger prints to the terminal.
         await self._session._cloudflare_solver(page)

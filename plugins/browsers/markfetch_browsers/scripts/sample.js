@@ -7,6 +7,7 @@
   const SPINNER = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinner, .skeleton";
   const LOADING = /^(loading|please wait|redirecting)[\w ]{0,24}[.…\s]*$/i;
   const CODE = "script:is(:not([type]), [type=''], [type*=script i], [type=module i]), [onload], [http-equiv=refresh i]";
+  const started = performance.now();
   const sample = {
     parsed: document.readyState !== "loading" && location.protocol.startsWith("http"),
     scripted: document.querySelector(CODE) !== null,
@@ -54,5 +55,6 @@
   // Scripts may remove themselves once they have run.
   sample.scripted ||= sample.chars === 0 || performance.getEntriesByType("resource").length > 0;
   sample.content_chars = Math.round(sample.content_chars);
+  sample.cost_ms = Math.min(250, performance.now() - started);
   return sample;
 }

@@ -128,7 +128,7 @@
       for (let index = children.length - 1; index >= 0; index--) stack.push({ node: children[index], above: inside });
     }
   }
-  return { url: location.href, html: size > maxChars ? null : parts.join("") };
+  return { url: location.href, html: size > maxChars ? null : parts.join("").toWellFormed() };
 
   // An element that is in sight keeps the inline styles that say what it is, and loses any that seem to hide it.
   function keptStyle(element) {
