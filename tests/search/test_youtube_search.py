@@ -10,7 +10,12 @@ from markfetch.operations.youtube import YOUTUBE_SEARCH
 
 KEY = "synthetic-key-123"
 CHANNEL = "UC" + "a" * 22
-SNIPPET = {"title": "Tom &amp; Jerry&#39;s | best", "channelTitle": "Cats", "publishedAt": "2026-02-03T00:00:00Z"}
+SNIPPET = {
+    "title": "Tom &amp; Jerry&#39;s | best",
+    "channelTitle": "Cats",
+    "description": "A\n-------\nB",
+    "publishedAt": "2026-02-03T00:00:00Z",
+}
 
 
 def found(ids, **more):
@@ -41,7 +46,8 @@ async def test_the_table(web_with, site):
     answer = await web_with().youtube_search("cats", sort_by="popular")
     assert answer.reply().body.splitlines()[::2] == [
         "| # | Title | Channel | Published | Duration | Views | Description |",
-        "| 1 | [Tom & Jerry's \\| best](https://www.youtube.com/watch?v=abc) | Cats | 2026-02-03 | 1:02:03 | 1200 |  |",
+        "| 1 | [Tom & Jerry's \\| best](https://www.youtube.com/watch?v=abc) | Cats "
+        "| 2026-02-03 | 1:02:03 | 1200 | A B |",
     ]
     assert sent(site, "/search") == {
         "part": "snippet",

@@ -36,7 +36,7 @@ _FIRST = ("duckduckgo", "startpage", "yahoo")
 # These look up one article by its title, which is no web search.
 _ENCYCLOPEDIAS = ("wikipedia", "grokipedia")
 _ADVICE = (
-    "Do not retry or rephrase for a few minutes: fetch a URL that you know instead. "
+    "Do not retry or rephrase for a few minutes. Fetch a URL that you know instead. "
     "For steady search, the user can set SEARXNG_URL."
 )
 
@@ -181,5 +181,5 @@ class _Round:
             )
         return FetchError(
             f"No engine gave results or said that there are none: {causes}.",
-            f"Try once more with simpler words. If that fails too: {_ADVICE[0].lower()}{_ADVICE[1:]}",
+            f"Try once more with simpler words. If that fails too, {_ADVICE[0].lower()}{_ADVICE[1:]}",
         )

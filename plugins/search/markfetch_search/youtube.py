@@ -32,6 +32,7 @@ _CHANNEL = re.compile(
     r"(?:(?:https?://)?(?:\w+\.)?youtube\.com/(?:channel/|c/|(?P<legacy>user/))?)?"
     r"(?:(?P<id>UC[\w-]{22})|@?(?P<name>[^\s/?#@]+))(?:[/?#]\S*)?"
 )
+_RULE = re.compile(r"([^\w\s.]|_)\1{3,}")  # Descriptions are full of drawn lines, which would use up the snippet.
 _DURATION = re.compile(r"P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?")
 
 
@@ -138,7 +139,7 @@ def _result(video_id: str, snippet: dict[str, Any], details: dict[str, Any]) -> 
     return SearchResult(
         snippet.get("title", ""),
         f"https://www.youtube.com/watch?v={video_id}",
-        snippet.get("description", ""),
+        _RULE.sub(" ", snippet.get("description", "")),
         {name: value for name, value in facts.items() if value not in (None, "")},
     )
 
