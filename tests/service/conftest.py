@@ -1,11 +1,13 @@
 import asyncio
 import socket
+from functools import partial
 
 import httpx
 import pytest
 import uvicorn
 
 from markfetch.doors.http.app import build_app
+from markfetch.doors.http.server import uvicorn_config
 from markfetch.host import Host
 from serving import ENVIRONMENT, PATIENCE, RedisServer, Service
 
@@ -27,8 +29,8 @@ async def serve(make_host):
         listener = socket.socket(proto=socket.IPPROTO_TCP)
         listener.bind(("127.0.0.1", 0))
         listener.listen()
-        app = build_app(make_host(using, **sections))
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="on", access_log=False))
+        host = make_host(using, **sections)
+        server = uvicorn.Server(uvicorn_config(host.settings.server, partial(build_app, host)))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         client = httpx.AsyncClient(base_url=url, timeout=PATIENCE, trust_env=False, verify=False)
         running.append((server, asyncio.create_task(server.serve([listener])), client))

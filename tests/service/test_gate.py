@@ -127,6 +127,7 @@ async def test_a_large_body_is_refused_before_it_is_read(serve, monkeypatch):
         for rest, status in (
             ("content-length: 5000000000\r\n\r\n", b"413"),
             (f"transfer-encoding: chunked\r\n\r\n3e9\r\n{'x' * 1001}\r\n", b"413"),
+            (f"x-endless: {'x' * 70_000}", b"400"),
             ("content-length: 10\r\n\r\n{", b"408"),
         ):
             reader, writer = await raw(client, f"POST {path} HTTP/1.1\r\nhost: localhost\r\n{rest}")

@@ -33,7 +33,7 @@ class Browser:
         return Response.from_text(request.url, article("Rendered"), rendered=True)
 
 
-async def post(client, path, headers=None, **body):
+async def post(client, path, headers=None, /, **body):
     """Every reply in these tests is also held to the OpenAPI document."""
     response = await client.post(path, json=body, headers=headers)
     document = (await client.get("/openapi.json")).json()
@@ -155,6 +155,15 @@ async def test_cache_header_bypass_and_purge(serve, site):
     assert (await post(client, "/admin/cache/purge")).json() == {"cleared": 4}, "two pages, a search and robots.txt"
     assert (await item(client, one))["title"] == "Newest"
 
+    call = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "web_fetch", "arguments": {"url": one}},
+    }
+    site.serve("/one", article("Unseen"))
+    assert "Newest" in (await client.post("/mcp", json=call, headers={"cache-control": "no-cache"})).text
+
     metrics = (await client.get("/metrics")).text
     assert 'markfetch_cache_total{kind="search",use="hit"} 1.0' in metrics
     assert 'markfetch_tool_calls_total{outcome="ok",tool="web_search"} 3.0' in metrics
@@ -163,7 +172,7 @@ async def test_cache_header_bypass_and_purge(serve, site):
 
 async def test_search_suits_clients_of_both_shapes(serve):
     client = await serve([finder := Finder()])
-    reply = (await post(client, "/search", query="sea", limit=25, language="pt-BR", engines=["one"], page=2)).json()
+    reply = (await post(client, "/search", query="sea", limit="25", language="pt-BR", engines=["one"], page=2)).json()
     assert reply["data"]["web"][0] == {
         "title": "Hit 0",
         "url": "https://www.sea.test/0",
@@ -198,6 +207,8 @@ async def test_bad_bodies(serve):
     for body in (
         {},
         {"urls": []},
+        {"urls": ["a"], "stream": 1},
+        {"urls": ["a"], "timeout": True},
         {"urls": ["a"] * 21},
         {"urls": ["a"], "max_chars": 1},
         {"urls": ["a"], "timeout": 0},
@@ -235,7 +246,7 @@ async def test_health_has_both_sets_of_fields_and_no_secret(serve, site, monkeyp
     assert (health["searxng"], health["search"]["default_engines"]) == ({"status": "connected"}, ["a", "b"])
     assert "hunter22" not in response.text
     assert str(site.port) not in response.text
-    await client.get("/health")
+    assert (await client.head("/health")).status_code == 200
     assert len(site.hits("/healthz")) == 1, "callers with no key must not be able to flood it"
 
 

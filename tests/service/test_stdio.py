@@ -18,6 +18,8 @@ print("noise at import")
 os.write(1, b"noise from C\\n")
 atexit.register(print, "noise at exit")
 
+sys.modules["markfetch.doors.mcp"].EXIT_WITHIN = int(os.environ.get("EXIT_WITHIN", 60))
+
 @hookimpl
 def postprocess(document):
     print("noise in a call")
@@ -101,7 +103,7 @@ def test_a_whole_conversation(site, noisy):
 
 
 def test_a_stuck_thread_does_not_keep_the_process(site, noisy):
-    with Conversation(**noisy) as server:
+    with Conversation(EXIT_WITHIN="1", **noisy) as server:
         server.fetch(1, site.serve("/page", article("Stuck")))
         assert any(line.strip() == b"stuck" for line in server.process.stderr)
         server.process.communicate()

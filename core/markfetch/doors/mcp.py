@@ -14,10 +14,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from markfetch.doors.toolbox import Toolbox
-from markfetch.host import Host
 from markfetch.version import __version__
 
-EXIT_WITHIN = 5
+EXIT_WITHIN = 8
 
 
 def build_server(toolbox: Toolbox) -> Server[Any]:
@@ -36,9 +35,9 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        # Over HTTP, the gate has noted who is asking.
-        offered = context.request.scope.get("markfetch", {}) if context.request else {}
-        call = toolbox.new_call(progress=context.session.report_progress, **offered)
+        # Cache-Control is not heeded here: a client may send no-cache for the sake of its event stream.
+        caller = context.request.scope["markfetch"]["caller"] if context.request else ""
+        call = toolbox.new_call(progress=context.session.report_progress, caller=caller)
         reply = await toolbox.reply(params.name, params.arguments or {}, call)
         # Half of a surrogate pair, from a page's JSON or an argument, cannot be sent.
         text = str(reply).encode(errors="replace").decode()
@@ -81,18 +80,18 @@ async def serve_stdio(toolbox: Toolbox, wire: TextIO) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(signalled.cancel))
     conversation = asyncio.create_task(converse())
     await asyncio.wait([conversation, signalled], return_when=asyncio.FIRST_COMPLETED)
-    await _stop(toolbox.host, conversation)
+    exit_soon()
+    interrupted = conversation.cancel()
+    await toolbox.host.aclose()
+    if interrupted:
+        os._exit(0)  # The thread that waits on stdin cannot be stopped either.
     with suppress(OSError):
         wire.close()
     conversation.result()
 
 
-async def _stop(host: Host, conversation: asyncio.Task[None]) -> None:
-    # A thread cannot be interrupted, so one that is still extracting or searching would keep the process alive.
+def exit_soon() -> None:
+    """A thread cannot be interrupted, so one that is still extracting or searching would keep the process alive."""
     watchdog = threading.Timer(EXIT_WITHIN, os._exit, [0])
     watchdog.daemon = True
     watchdog.start()
-    interrupted = conversation.cancel()
-    await host.aclose()
-    if interrupted:
-        os._exit(0)  # The same holds for the thread that waits on stdin.

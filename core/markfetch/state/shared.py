@@ -13,7 +13,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from markfetch.errors import UnavailableError
 from markfetch.state import State
-from markfetch.state.memory import MemoryState
+from markfetch.state.memory import KEPT_PREFIX, MemoryState
 from markfetch.version import __version__
 
 T = TypeVar("T")
@@ -92,7 +92,7 @@ class SharedState:
             log.warning("A %s cannot be written as JSON, so it is not cached.", type(value).__name__)
             return
         try:
-            await self.store.write(_versioned(key), stamp + encoded, ttl, kept=key.startswith("cooldown:"))
+            await self.store.write(_versioned(key), stamp + encoded, ttl, kept=key.startswith(KEPT_PREFIX))
         except UnavailableError:
             await self._fallback.set(key, value, ttl, size)
             self._fallback_holds_until = max(self._fallback_holds_until, time.monotonic() + ttl)

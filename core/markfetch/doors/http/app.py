@@ -1,6 +1,6 @@
 """The whole service as one ASGI application."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 
 from fastapi import FastAPI
@@ -20,7 +20,7 @@ from markfetch.host import Host
 from markfetch.version import __version__
 
 
-def build_app(host: Host) -> ASGIApp:
+def build_app(host: Host, on_stopped: Callable[[], None] = lambda: None) -> ASGIApp:
     """The application closes `host` when it stops."""
     metrics = Metrics()
     toolbox = Toolbox(host, metrics.observe_call)
@@ -30,6 +30,7 @@ def build_app(host: Host) -> ASGIApp:
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         async with aclosing(host), aclosing(health), mcp.running():
             yield
+        on_stopped()
 
     app = FastAPI(
         title="markfetch",
@@ -46,6 +47,7 @@ def build_app(host: Host) -> ASGIApp:
     )
     RestApi(app, toolbox, metrics.observe_cache)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health", summary="Liveness and set-up", response_model=HealthReply)
     async def report_health() -> Response:
         return Json(await health.report())

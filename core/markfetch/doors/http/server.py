@@ -30,6 +30,8 @@ from markfetch.state import open_state
 from markfetch.state.sqlite import create_file
 from markfetch.version import __version__
 
+DESCRIPTORS = 10_240
+
 log = logging.getLogger("markfetch.http")
 
 
@@ -39,6 +41,7 @@ def serve_http(config: str | None, flags: Mapping[str, Any]) -> None:
     settings = host.settings.server
     check_exposure(host.settings)
     Toolbox(host)  # Faults in its settings are reported once, before any worker starts.
+    _allow_more_sockets()
     # uvicorn finishes the calls in flight, then passes the signal on to these.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
@@ -47,12 +50,14 @@ def serve_http(config: str | None, flags: Mapping[str, Any]) -> None:
         shown = f"[{address}]" if ":" in address else address
         log.info("markfetch %s is listening on http://%s:%d (workers: %d)", __version__, shown, port, settings.workers)
         if settings.workers == 1:
-            uvicorn.Server(_config(settings, partial(_app, host))).run([listener])
+            uvicorn.Server(uvicorn_config(settings, partial(_app, host))).run([listener])
             return
         with TemporaryDirectory(prefix="markfetch-", ignore_cleanup_errors=True) as folder:
             create_file(workers_file := Path(folder, "state.sqlite"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-            supervisor = _Supervisor(_config(settings, partial(_worker_app, config, flags, workers_file)), [listener])
+            supervisor = _Supervisor(
+                uvicorn_config(settings, partial(_worker_app, config, flags, workers_file)), [listener]
+            )
             supervisor.run()
             if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
                 raise UnavailableError("A worker failed to start.", "The log above says why.")
@@ -87,6 +92,17 @@ def _build_host(config: str | None, flags: Mapping[str, Any], workers_file: Path
     return host
 
 
+def _allow_more_sockets() -> None:
+    """macOS starts a process with 256 descriptors, which 100 clients and their downloads would use up."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = DESCRIPTORS if hard == resource.RLIM_INFINITY else min(DESCRIPTORS, hard)
+        if 0 < soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def _listen(settings: ServerSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     both = settings.host == "::" and socket.has_dualstack_ipv6()
@@ -101,12 +117,13 @@ def _listen(settings: ServerSettings) -> socket.socket:
     return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
 
 
-def _config(settings: ServerSettings, factory: partial[ASGIApp]) -> uvicorn.Config:
+def uvicorn_config(settings: ServerSettings, factory: partial[ASGIApp]) -> uvicorn.Config:
     return uvicorn.Config(
         factory,
         factory=True,
         workers=settings.workers,
         loop="asyncio",
+        http="h11",  # The faster httptools would take headers of any size, before any key is checked.
         ws="none",
         lifespan="on",
         log_config=None,
@@ -124,9 +141,12 @@ def _app(host: Host) -> ASGIApp:
     # Start-up makes only objects that last, so collecting them is wasted time, now and later.
     gc.disable()
     from markfetch.doors.http.app import build_app
+    from markfetch.doors.mcp import exit_soon
 
-    app = build_app(host)
+    app = build_app(host, on_stopped=exit_soon)
     gc.freeze()
+    # Extraction makes thousands of objects that counting frees, so the collector need not look so often.
+    gc.set_threshold(20_000)
     gc.enable()
     return app
 

@@ -1,9 +1,9 @@
 """Request bodies, made from the parameters of the tools."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 
 from markfetch.doors.toolbox import REST_NAMES
 from markfetch.operations.base import Parameters
@@ -30,6 +30,15 @@ class Body(BaseModel):
     """
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _flags_are_not_numbers(cls, given: object, convert: Callable[[object], object]) -> object:
+        """`"5"` is read as 5, since models write numbers so. But `true` is no count, nor 1 a flag."""
+        value = convert(given)
+        if not isinstance(given, str) and isinstance(given, bool) != isinstance(value, bool):
+            raise ValueError("a number and a boolean cannot stand for each other")
+        return value
 
     def arguments(self, parameters: type[ParametersT]) -> ParametersT:
         given = {

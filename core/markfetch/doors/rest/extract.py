@@ -24,6 +24,7 @@ from markfetch.state.memo import CacheUse
 
 MAX_CHARS = 500_000
 _HTML_FORMATS = {"html", "raw_html"}
+_SAID_ELSEWHERE = {"title", "url", "word_count", "page_word_count", "total_chars", "nextIndex"}
 _MARKDOWN_ONLY = ("query", "section", "outline", "selector")
 
 
@@ -151,7 +152,7 @@ class Extraction:
             "extracted_at": self._toolbox.now().isoformat(timespec="seconds"),
             "cache": cache,
             "total_chars": total,
-            "metadata": {key: value for key, value in (document.fields() | facts).items() if value not in (None, "")},
+            "metadata": _metadata(document) | facts,
         }
         if next_index is not None:
             page["next_index"] = next_index
@@ -177,7 +178,7 @@ class Extraction:
         elif view.kind != "whole" and (view.more or not options.start_index):
             notes.append(f"This is part of a page of {total:,} chars. {view.more or ''}".strip())
         content = f"{view.markdown.rstrip()}\n\n[{' '.join(notes)}]".lstrip() if notes else view.markdown
-        facts = {key: value for key, value in view.frontmatter.items() if key not in bare.fields()}
+        facts = {key: value for key, value in view.frontmatter.items() if value and key not in _SAID_ELSEWHERE}
         return content, view.next_index, facts
 
     def _method(self, document: Document) -> str:
@@ -189,6 +190,12 @@ class Extraction:
         if document.rendered:
             return "browser+readability" if method == "readability" else "browser"
         return "static"
+
+
+def _metadata(document: Document) -> dict[str, Any]:
+    # Without its text, so that no words are counted: on a real page that costs more than the rest of the reply.
+    fields = replace(document, markdown="").fields()
+    return {key: value for key, value in fields.items() if value not in (None, "") and key not in _SAID_ELSEWHERE}
 
 
 def _slice(markup: str, start: int, budget: int, *, pageable: bool = True) -> tuple[str, int | None]:

@@ -20,8 +20,12 @@ _REFUSALS = {
     "429": "Too many calls are in flight. See Retry-After.",
 }
 _EVENTS = {
-    "schema": {"type": "string"},
-    "example": 'data: {"position":1,"url":"https://example.com","error":"..."}\n\ndata: [DONE]\n\n',
+    "schema": {
+        "description": "Each event. Its data is one item as JSON, and [DONE] after the last.",
+        "type": "object",
+        "required": ["data"],
+        "properties": {"data": {"type": "string"}},
+    },
 }
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any, NotRequired
 
+from pydantic_core import to_json
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 from typing_extensions import TypedDict  # pydantic needs this one on Python 3.11.
@@ -127,16 +128,14 @@ class ToolReply(TypedDict):
     result: ToolResult
 
 
-def _encode(content: object) -> bytes:
-    # Half of a surrogate pair, from a page's JSON or the request's, has no UTF-8.
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
-
-
 class Json(Response):
     media_type = "application/json"
 
     def render(self, content: object) -> bytes:
-        return _encode(content)
+        try:
+            return to_json(content, inf_nan_mode="null")
+        except ValueError:  # Half of a surrogate pair, from a page's JSON or the request's, has no UTF-8.
+            return json.dumps(content, ensure_ascii=False).encode(errors="replace")
 
 
 class EventStream(Response):

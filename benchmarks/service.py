@@ -1,0 +1,292 @@
+"""The HTTP service under load, on loopback.
+
+    python benchmarks/service.py PAGES [rate] [soak] [health] [--seconds 60] [--count 200]
+
+PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0). A seeded sample is
+taken, less the pages with a meta refresh, which would lead off this machine. This process serves them and is also the
+clients, so it takes a share of the cores. Each request has a new URL and so is uncached. Settings are the defaults,
+automatic snapshots and request log included, except that loopback is allowed, the rate limit is off, and there is no
+browser and no search.
+
+rate    Pages a second through POST /extract with 16 clients, on one worker and on two, beside `markfetch.extract` in
+        a plain loop over the same pages. The three take turns, and the best round of each counts. CPU time a page is
+        shown too, because it holds steady on a busy machine.
+soak    100 clients at once on one worker, half over REST and half over MCP. Any status but 200, failed item or tool
+        error is an error. Memory is the worker's resident size, averaged over each sixth of the run.
+health  GET /health every 20 ms, while idle and while one worker converts a generated PDF of 1,000 pages.
+
+The exit status is 1 if there was any error.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import os
+import random
+import re
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import markfetch
+
+ROUNDS = 3
+PDF_PAGES = 1000
+
+
+class Origin:
+    """Serves `/N` and `/N.pdf` from memory, as cheaply as it can."""
+
+    def __init__(self, pages: list[bytes]) -> None:
+        self.pages = pages
+        self.pdf = b""
+        self.url = ""
+        self._serial = itertools.count()
+
+    def new_url(self, index: int) -> str:
+        return f"{self.url}/{index % len(self.pages)}?visit={next(self._serial)}"
+
+    async def answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            while head := await reader.readuntil(b"\r\n\r\n"):
+                status, kind, body = 404, "text/plain", b""
+                if found := re.match(rb"GET /(\d+)(\.pdf)?[? ]", head):
+                    status, kind = 200, "application/pdf" if found[2] else "text/html"
+                    body = self.pdf if found[2] else self.pages[int(found[1])]
+                writer.write(
+                    f"HTTP/1.1 {status} -\r\ncontent-type: {kind}\r\ncontent-length: {len(body)}\r\n\r\n".encode()
+                )
+                writer.write(body)
+                await writer.drain()
+        writer.close()
+
+
+@dataclass
+class Connection:
+    """Just enough HTTP for the service's replies. A full client would cost as much CPU as the service does."""
+
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    async def request(self, path: str, body: object = None) -> Any:
+        content = b"" if body is None else json.dumps(body).encode()
+        head = f"{'POST' if content else 'GET'} {path} HTTP/1.1\r\nhost: localhost\r\naccept: application/json\r\n"
+        self.writer.write(
+            f"{head}content-type: application/json\r\ncontent-length: {len(content)}\r\n\r\n".encode() + content
+        )
+        reply = await self.reader.readuntil(b"\r\n\r\n")
+        data = await self.reader.readexactly(int(re.findall(rb"content-length: (\d+)", reply)[0]))
+        if not reply.startswith(b"HTTP/1.1 200"):
+            raise RuntimeError(f"{reply[9:12].decode()}: {data[:200]!r}")
+        return json.loads(data)
+
+    async def over_rest(self, url: str) -> str | None:
+        """The error, if there is one."""
+        error: str | None = (await self.request("/extract", {"urls": [url]}))["data"][0].get("error")
+        return error
+
+    async def over_mcp(self, url: str) -> str | None:
+        params = {"name": "web_fetch", "arguments": {"url": url}}
+        reply = await self.request("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+        return str(reply)[:300] if "error" in reply or reply["result"].get("isError") else None
+
+
+@dataclass
+class Service:
+    port: int
+    process: psutil.Process
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Connection]:
+        connection = Connection(*await asyncio.open_connection("127.0.0.1", self.port))
+        try:
+            yield connection
+        finally:
+            connection.writer.close()
+
+    def cpu_seconds(self) -> float:
+        return sum(sum(each.cpu_times()[:2]) for each in (self.process, *self.process.children(recursive=True)))
+
+
+@asynccontextmanager
+async def running(workers: int = 1) -> AsyncIterator[Service]:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("a+", encoding="utf-8") as log:
+        environ = {name: value for name, value in os.environ.items() if not re.match("MARKFETCH|FORAGE|SEARXNG", name)}
+        environ |= {
+            "MARKFETCH_CONFIG": os.devnull,
+            "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
+            "MARKFETCH_PLUGINS__DISABLED": "ddgs,playwright,patchright,scrapling,cdp",
+            "RATE_LIMIT_PER_DOMAIN": "0",
+            "SNAPSHOT_DIR": folder,
+            "no_proxy": "127.0.0.1",
+        }
+        command = [sys.executable, "-m", "markfetch", "--port", "0", "--workers", str(workers)]
+        process = await asyncio.create_subprocess_exec(*command, env=environ, stderr=log)
+        try:
+            while log.seek(0) or not (found := re.search(r"listening on \S+:(\d+)", text := log.read())):
+                if process.returncode is not None:
+                    sys.exit(text)
+                await asyncio.sleep(0.1)
+            yield Service(int(found[1]), psutil.Process(process.pid))
+        finally:
+            with suppress(ProcessLookupError):
+                process.terminate()
+            await process.wait()
+
+
+async def drive(
+    service: Service, urls: Iterable[str], clients: int, errors: Counter[str], *, mcp_too: bool = False
+) -> list[float]:
+    """Each client takes the next URL when its last is answered. Returns the seconds that each call took."""
+    queue, seconds = iter(urls), []
+
+    async def client(number: int) -> None:
+        async with service.connect() as connection:
+            fetch = connection.over_mcp if mcp_too and number % 2 else connection.over_rest
+            for url in queue:
+                started = time.perf_counter()
+                try:
+                    error = await fetch(url)
+                except RuntimeError as refusal:
+                    error = str(refusal)
+                seconds.append(time.perf_counter() - started)
+                errors.update([error] if error else [])
+
+    await asyncio.gather(*map(client, range(clients)))
+    return seconds
+
+
+async def rate(origin: Origin, errors: Counter[str]) -> None:
+    count = len(origin.pages)
+
+    def bare() -> tuple[float, float]:
+        started, cpu = time.perf_counter(), time.process_time()
+        for page in origin.pages:
+            markfetch.extract(page, origin.url)
+        return time.perf_counter() - started, time.process_time() - cpu
+
+    async def served(service: Service) -> tuple[float, float]:
+        started, cpu = time.perf_counter(), service.cpu_seconds()
+        await drive(service, map(origin.new_url, range(count)), 16, errors)
+        return time.perf_counter() - started, service.cpu_seconds() - cpu
+
+    async with running(1) as one, running(2) as two:
+        rounds = [(bare(), await served(one), await served(two)) for _ in range(ROUNDS + 1)][1:]
+    best = [[min(figures) for figures in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
+    print(f"\n| {count} pages | Pages a second | Against bare | CPU ms a page | By CPU |\n|---|---|---|---|---|")
+    bare_wall, bare_cpu = best[0]
+    for name, (wall, cpu) in zip(("Bare extraction", "One worker", "Two workers"), best, strict=True):
+        by_cpu = f"{1000 * cpu / count:.1f} | {bare_cpu / cpu:.2f}"
+        print(f"| {name} | {count / wall:.0f} | {bare_wall / wall:.2f} | {by_cpu} |")
+    print(f"A second worker gives {best[1][0] / best[2][0]:.2f} times the pages of one, on {os.cpu_count()} cores.")
+
+
+async def soak(origin: Origin, errors: Counter[str], duration: float) -> None:
+    def until(deadline: float) -> Iterator[str]:
+        return map(origin.new_url, itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()))
+
+    async with running() as service:
+        await drive(service, map(origin.new_url, range(8)), 2, errors, mcp_too=True)
+        before, sizes = errors.total(), []
+        load = asyncio.create_task(drive(service, until(time.monotonic() + duration), 100, errors, mcp_too=True))
+        while not (await asyncio.wait([load], timeout=duration / 120))[0]:
+            sizes.append(service.process.memory_info().rss / 1e6)
+    seconds = load.result()
+    sixths = [statistics.mean(sizes[len(sizes) * n // 6 : len(sizes) * (n + 1) // 6]) for n in range(6)]
+    print(
+        f"\n100 clients for {duration:.0f} s: {len(seconds)} calls, {errors.total() - before} errors, {spread(seconds)}"
+    )
+    print(f"Memory in each sixth, MB: {', '.join(f'{size:.0f}' for size in sixths)}")
+
+
+async def health(origin: Origin, errors: Counter[str]) -> None:
+    async def check_during(connection: Connection, work: asyncio.Task[Any]) -> list[float]:
+        seconds = []
+        while not (await asyncio.wait([work], timeout=0.02))[0]:
+            started = time.perf_counter()
+            await connection.request("/health")
+            seconds.append(time.perf_counter() - started)
+        return seconds
+
+    origin.pdf = long_pdf()
+    async with running() as service, service.connect() as connection:
+        await connection.request("/health")
+        idle = await check_during(connection, asyncio.create_task(asyncio.sleep(1)))
+        converting = asyncio.create_task(drive(service, [f"{origin.url}/0.pdf"], 1, errors))
+        busy = await check_during(connection, converting)
+    print(f"\n/health while idle: {spread(idle)}")
+    print(f"/health during {converting.result()[0]:.1f} s of converting a {PDF_PAGES}-page PDF: {spread(busy)}")
+
+
+def long_pdf() -> bytes:
+    from io import BytesIO
+
+    from pypdf import PdfWriter
+    from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+    def names(**entries: Any) -> DictionaryObject:
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    words = random.Random(0)
+    vocabulary = re.findall("[a-z]+", __doc__)
+    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    writer, output = PdfWriter(), BytesIO()
+    for _ in range(PDF_PAGES):
+        lines = " ".join(f"({' '.join(words.choices(vocabulary, k=14))}) '" for _ in range(50))
+        text = DecodedStreamObject()
+        text.set_data(f"BT /F 10 Tf 13 TL 60 740 Td {lines} ET".encode())
+        page = writer.add_blank_page(612, 792)
+        page[NameObject("/Resources")] = names(Font=names(F=font))
+        page.replace_contents(text)
+    writer.write(output)
+    return output.getvalue()
+
+
+def spread(seconds: list[float]) -> str:
+    ordered = [1000 * each for each in sorted(seconds)]
+    middle, high = ordered[len(ordered) // 2], ordered[len(ordered) * 99 // 100]
+    return f"median {middle:.1f} ms, 99th percentile {high:.1f} ms, longest {ordered[-1]:.1f} ms"
+
+
+async def run(pages: list[bytes], parts: list[str], duration: float) -> Counter[str]:
+    origin, errors = Origin(pages), Counter[str]()
+    async with await asyncio.start_server(origin.answer, "127.0.0.1", 0, backlog=1024) as server:
+        origin.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        if "rate" in parts:
+            await rate(origin, errors)
+        if "soak" in parts:
+            await soak(origin, errors, duration)
+        if "health" in parts:
+            await health(origin, errors)
+    return errors
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pages", type=Path)
+    parser.add_argument("parts", nargs="*", help="rate, soak or health; by default all")
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--count", type=int, default=200)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts := ["rate", "soak", "health"]):
+        parser.error(f"there is no part {unknown.pop()}")
+    sample = random.Random(0).sample(sorted(arguments.pages.glob("*.html")), arguments.count)
+    pages = [page for page in map(Path.read_bytes, sample) if not re.search(rb"(?i)http-equiv\W{1,9}refresh", page)]
+    errors = asyncio.run(run(pages, arguments.parts or parts, arguments.seconds))
+    for error, times in errors.most_common(10):
+        print(f"Error, {times} times: {error}")
+    sys.exit(bool(errors))
+
+
+if __name__ == "__main__":
+    main()
