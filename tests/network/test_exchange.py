@@ -12,9 +12,11 @@ import zlib
 from email.utils import formatdate
 
 import brotli
+import httpcore
 import pytest
 
 from markfetch import FetchError, InvalidRequestError, PolicyError, StatusError, TooLargeError, UnreadableError
+from markfetch.host import Host
 
 TEXT = "The tide turns. " * 200 + "End."
 
@@ -414,3 +416,25 @@ def test_one_client_serves_several_event_loops(site, monkeypatch):
     urls = [site.serve(f"/{name}", name, type="text/plain") for name in ("one", "two")]
     done = subprocess.run([sys.executable, "-c", script, *urls], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("one two\n", "")
+
+
+async def test_cancelling_at_any_moment_strands_no_connection(make_settings, site):
+    host, url = Host(make_settings(), ["text"]), site.serve("/a", "page", headers={"connection": "close"})
+    for steps in range(60):
+        task = asyncio.create_task(host.http.exchange(url, timeout=30))
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+    assert (await host.http.exchange(url, timeout=30)).body == b"page"
+    assert [transport._pool.connections for transport in host.http._transports.values()] == [[]]
+    await host.aclose()
+
+
+@pytest.mark.parametrize("secure", [False, True])
+async def test_requests_do_not_compete_for_one_idle_connection(web, make_site, authority, monkeypatch, secure):
+    site, turned_away = make_site(tls=authority.serving() if secure else None), []
+    await web.fetch(site.serve("/warm", "page"))
+    monkeypatch.setattr(httpcore.ConnectionNotAvailable, "__init__", lambda error: turned_away.append(error))
+    await asyncio.gather(*(web.fetch(site.serve(f"/{number}", "page")) for number in range(10)))
+    assert turned_away == []

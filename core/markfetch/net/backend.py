@@ -1,4 +1,4 @@
-"""Makes the connection pool open every connection through the dialer."""
+"""The connection pool, which opens every connection through the dialer."""
 
 import asyncio
 import ssl
@@ -11,7 +11,62 @@ from markfetch.net.dialer import Streams
 from markfetch.net.http_errors import tls_failure
 
 
-class Backend(httpcore.AsyncNetworkBackend):
+class Pool(httpcore.AsyncConnectionPool):
+    def __init__(self, connect: Callable[[str, int], Awaitable[Streams]], tls: ssl.SSLContext | None) -> None:
+        super().__init__(
+            ssl_context=tls,
+            network_backend=_Backend(connect),
+            http2=tls is not None,
+            max_connections=256,
+            max_keepalive_connections=32,
+            keepalive_expiry=30,
+        )
+
+    def create_connection(self, origin: httpcore.Origin) -> httpcore.AsyncConnectionInterface:
+        # Requests wait for one handshake in the hope of sharing it. A site that has declined HTTP/2 is spared that.
+        declined = any(each.can_handle_request(origin) and "HTTP/1.1" in each.info() for each in self._connections)
+        return _Connection(
+            origin,
+            ssl_context=self._ssl_context,
+            keepalive_expiry=self._keepalive_expiry,
+            http2=self._http2 and not declined,
+            network_backend=self._network_backend,
+        )
+
+    def _assign_requests_to_connections(self) -> list[httpcore.AsyncConnectionInterface]:
+        # A request cancelled at the wrong moment leaves its connection busy for ever, and httpcore never notices.
+        # In a long-lived server they would fill the pool.
+        claimed = {request.connection for request in self._requests}
+        stranded = [each for each in self._connections if each not in claimed and not each.is_idle()]
+        for connection in stranded:
+            self._connections.remove(connection)
+        return stranded + super()._assign_requests_to_connections()
+
+
+class _Connection(httpcore.AsyncHTTPConnection):
+    """Busy from the moment that it is handed out.
+
+    httpcore gives an idle connection to every request that arrives before the first has begun. The losers try again,
+    and under load can lose until their deadline.
+    """
+
+    _claims = 0
+
+    async def handle_async_request(self, request: httpcore.Request) -> httpcore.Response:
+        self._claims += 1
+        try:
+            return await super().handle_async_request(request)
+        finally:
+            self._claims -= 1
+
+    def is_available(self) -> bool:
+        return super().is_available() and not (self._claims and "HTTP/1.1" in self.info())
+
+    def is_idle(self) -> bool:
+        return not self._claims and super().is_idle()
+
+
+class _Backend(httpcore.AsyncNetworkBackend):
     def __init__(self, connect: Callable[[str, int], Awaitable[Streams]]) -> None:
         self._connect = connect
 

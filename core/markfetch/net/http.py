@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from typing import cast
 from urllib.parse import urlsplit
 
-import httpcore
 import httpx
 from h2.exceptions import H2Error
 
 from markfetch.errors import InvalidRequestError, TooLargeError
 from markfetch.exchange import Response
-from markfetch.net.backend import Backend
+from markfetch.net.backend import Pool
 from markfetch.net.decoding import ACCEPT_ENCODING, read_body
 from markfetch.net.dialer import Dialer, Streams
 from markfetch.net.headers import checked_headers, merge_headers, received_headers
@@ -198,16 +197,8 @@ class Http:
                     return await self._dialer.connect_to_proxy(forwarder)
                 return await self._dialer.connect(host, port, scheme, trusted=trusted)
 
-            self._transports[key] = _Transport(
-                httpcore.AsyncConnectionPool(
-                    ssl_context=self._dialer.tls_context() if scheme == "https" else None,
-                    network_backend=Backend(connect),
-                    http2=scheme == "https",
-                    max_connections=256,
-                    max_keepalive_connections=32,
-                    keepalive_expiry=30,
-                )
-            )
+            tls = self._dialer.tls_context() if scheme == "https" else None
+            self._transports[key] = _Transport(Pool(connect, tls))
         return self._transports[key]
 
 
@@ -241,10 +232,10 @@ class _Body:
         # window and stall every later request to the site, so the connection goes too.
         if not self._complete:
             await self._reply.extensions["network_stream"].aclose()
-        await self._reply.aclose()
+        await asyncio.shield(self._reply.aclose())  # Interrupted, it would keep its place in the pool.
 
 
 class _Transport(httpx.AsyncHTTPTransport):
-    def __init__(self, pool: httpcore.AsyncConnectionPool) -> None:
+    def __init__(self, pool: Pool) -> None:
         # httpx has no parameter for a network backend, so it is handed the whole pool.
         self._pool = pool
