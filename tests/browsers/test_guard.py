@@ -118,6 +118,13 @@ async def test_a_cdp_browser_that_ignores_our_proxy(cdp_url, own_browser, site, 
     assert isolated or "cdp_isolated" in document.notes[0]
 
 
+async def test_the_users_proxy_is_not_asked_for_a_local_cdp_browser(cdp_url, own_browser, site, make_site, monkeypatch):
+    web, proxy = own_browser(browser={"engine": "cdp", "cdp_url": cdp_url}), make_site()
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    assert (await web.fetch(site.serve("/", SHELL))).rendered
+    assert not proxy.seen
+
+
 async def test_a_cdp_browser_that_blocks_private_addresses_itself_is_accepted(monkeypatch):
     async def probe(_self, _browser):  # Obscura's own words.
         return False, "Network error: Access to private/internal IP address 127.0.0.1 is not allowed"

@@ -75,6 +75,7 @@ async def test_computed_styles_decide_what_is_hidden(browse, render, site):
     rules = "".join(f".{name}{{{rule}}}" for name, rule in (hidden | shown).items())
     body = "".join(f"<p class={name} {'hidden' * (name == 'unhidden')}>is-{name}</p>" for name in hidden | shown)
     body += "<div class=invisible>is-parent <b style='visibility:visible'>is-child</b></div>"
+    body += "<svg width=2000 height=90></svg><p style='color:#fff;margin-top:-60px'>is-caption</p>"
     body += "<div class=tiny><span style='font-size:16px'>is-resized</span></div>"
     body += "<div class=none role=tabpanel id=second>is-panel</div><pre>\n\n  a &lt; b</pre>"
     body += "<script>getComputedStyle = () => document.body.style</script>"  # The page cannot lie about them.
@@ -84,7 +85,7 @@ async def test_computed_styles_decide_what_is_hidden(browse, render, site):
     assert page.select_one("#second[role=tabpanel]").attr("style") == "display:none"
     assert page.select_one("pre").text == "\n  a < b"
     visible = {word[3:] for word in page.remove("[style='display:none'], [hidden]").to_text().split() if "is-" in word}
-    assert visible == {*shown, "child", "resized"}
+    assert visible == {*shown, "child", "resized", "caption"}
 
     markdown = (await web.fetch(url, force_render=True, extract_main=False)).markdown
     assert {word[3:] for word in markdown.replace("*", "").split() if "is-" in word} == {*visible, "panel"}

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import re
+from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 from markfetch import UnavailableError
 from markfetch_browsers.engines import Engine
@@ -25,11 +29,12 @@ class Remote(Engine):
     async def open(self, chromium: BrowserType) -> Browser:
         seconds = self.settings.launch_timeout
         try:
-            browser = await chromium.connect_over_cdp(self.settings.cdp_url.get_secret_value(), timeout=1000 * seconds)
+            address = await asyncio.to_thread(_socket_address, self.settings.cdp_url.get_secret_value(), seconds)
+            browser = await chromium.connect_over_cdp(address, timeout=1000 * seconds)
             async with asyncio.timeout(seconds):
                 await self._choose_guard(browser)
                 await self.adopt_desktop_name(browser)
-        except (self.error, TimeoutError):
+        except (self.error, OSError, HTTPException, ValueError, LookupError):
             # The library's message quotes the address, which may hold a token.
             raise UnavailableError("The browser at browser.cdp_url did not answer.", "Check that it runs.") from None
         return browser
@@ -61,3 +66,13 @@ class Remote(Engine):
         finally:
             await guard.aclose()
         return guard.asked, ""
+
+
+def _socket_address(url: str, timeout: float) -> str:
+    """The driver would look this up through HTTP_PROXY, which cannot reach a browser on the operator's network."""
+    parts = urlsplit(url)
+    if parts.scheme != "http":
+        return url
+    version = parts._replace(path=f"{parts.path.rstrip('/')}/json/version").geturl()
+    with build_opener(ProxyHandler({})).open(version, timeout=timeout) as reply:
+        return str(json.load(reply)["webSocketDebuggerUrl"])

@@ -31,7 +31,8 @@
     if (!positioned && !clips) return false;
     const box = element.getBoundingClientRect();
     if (positioned && (box.right + scrollX < -900 || box.bottom + scrollY < -900) && !scrolledPast(element)) return true;
-    const clipped = positioned && (/^rect\((?:[01]px,? ?){4}\)/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath));
+    const clipped =
+      positioned && (/^rect\((?:[01]px,? ?){4}\)/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath));
     // A collapsed box does not clip the positioned boxes inside it.
     const collapsed = clips && (box.width <= 1 || box.height <= 1) && !letsChildOut(element, style);
     return (clipped || collapsed) && !standsInForVisible(element);
@@ -61,7 +62,16 @@
   const backdropOf = (style, behind) => {
     if (style.backgroundImage !== "none") return null;
     if (style.backgroundColor.startsWith("rgb(")) return style.backgroundColor;
-    return style.backgroundColor === "rgba(0, 0, 0, 0)" && style.position === "static" ? behind : null;
+    // Positioned boxes and grid cells may lie on top of something that is not their parent.
+    const inFlow = style.position === "static" && !style.display.includes("grid");
+    return style.backgroundColor === "rgba(0, 0, 0, 0)" && inFlow ? behind : null;
+  };
+  let pictures;
+  const liesOnPicture = (element) => {
+    pictures ??= [...document.querySelectorAll("img, video, canvas, svg")].map((each) => each.getBoundingClientRect());
+    const box = element.getBoundingClientRect();
+    const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+    return pictures.some((picture) => picture.left < x && x < picture.right && picture.top < y && y < picture.bottom);
   };
   // These hide an element's own text, and not always its children's.
   const isIllegible = (element, style, backdrop) => {
@@ -69,7 +79,8 @@
     if (style.visibility !== "visible") return !veiled;
     if (style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0) return false;
     if (backdrop === null || element.closest("pre, code, a, button")) return false;
-    return style.webkitTextFillColor === backdrop || /^rgba\(.*, 0\)$/.test(style.webkitTextFillColor);
+    const colour = style.webkitTextFillColor;
+    return /^rgba\(.*, 0\)$/.test(colour) || (colour === backdrop && !liesOnPicture(element));
   };
 
   const childrenOf = (element) => {
@@ -94,7 +105,8 @@
     if (closing) {
       write(closing);
     } else if (node.nodeType === Node.TEXT_NODE) {
-      const text = node.parentNode.localName === "script" ? node.data.replace(/<(\/script|!--)/gi, "\\u003c$1") : escape(node.data);
+      const isCode = node.parentNode.localName === "script";
+      const text = isCode ? node.data.replace(/<(\/script|!--)/gi, "\\u003c$1") : escape(node.data);
       write(above?.illegible && node.data.trim() ? `<span style="display:none">${text}</span>` : text);
     } else if (node.nodeType === Node.ELEMENT_NODE && !DROPPED.test(node.localName)) {
       const tag = node.localName;
@@ -111,7 +123,8 @@
           if (!overruled) opening += ` ${name}="${escape(value)}"`;
         }
         // The parser drops a line break that comes straight after this tag.
-        write(`${opening}${hidden ? ' style="display:none"' : shown ? keptStyle(node) : ""}>${tag === "pre" ? "\n" : ""}`);
+        const start = tag === "pre" ? "\n" : "";
+        write(`${opening}${hidden ? ' style="display:none"' : shown ? keptStyle(node) : ""}>${start}`);
         if (VOID.test(tag)) continue;
         stack.push({ closing: `</${tag}>` });
       }
