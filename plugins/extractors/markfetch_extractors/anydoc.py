@@ -1,10 +1,23 @@
-"""The anydoc extractor."""
+"""Word, Excel, PowerPoint, OpenDocument, RTF and EPUB files, through firecrawl-anydoc."""
 
-from markfetch import Document, Plugin, hookimpl
+from __future__ import annotations
 
-PLUGIN = Plugin(priority=5)
+from typing import TYPE_CHECKING
+
+from markfetch import Document, Plugin, Response, hookimpl
+from markfetch_extractors.documents.formats import claims_office, is_office
+
+if TYPE_CHECKING:
+    from markfetch import Context
+
+PLUGIN = Plugin(priority=3, requires=("anydoc",), install="firecrawl-anydoc")
 
 
 @hookimpl
-def extract() -> Document | None:
-    return None
+def extract(response: Response, context: Context[None]) -> Document | None:
+    if not is_office(response.body):
+        return None
+    from markfetch_extractors.documents import office
+    from markfetch_extractors.documents.isolation import convert
+
+    return convert(context.isolated, office.read, response.body, claims_office(response))

@@ -1,1 +1,1 @@
-"""Conversion of PDF, Office and data files, which the plugins beside this package share."""
+"""What the document extractors share. Each module imports its library only when it is called."""

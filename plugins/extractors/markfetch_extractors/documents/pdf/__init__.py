@@ -1,0 +1,1 @@
+"""PDF layout: from placed words and drawn lines to headings, paragraphs, lists and tables."""

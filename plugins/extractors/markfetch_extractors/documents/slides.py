@@ -1,0 +1,57 @@
+"""Finds where each slide begins, which anydoc does not say: a marked picture is put first on each."""
+
+import re
+from secrets import token_hex
+
+from markfetch_extractors.documents import writing
+from markfetch_extractors.documents.package import Package, attribute
+
+_SHAPES = re.compile(rb"<(\w+:|)spTree(?:\s[^>]*)?(?<!/)>")
+_PICTURE = rb'\g<0><\1pic><\1nvPicPr><\1cNvPr id="0" name="" descr="%s"/></\1nvPicPr></\1pic>'
+_OPEN_PAGE = re.compile(rb"<draw:page(?:\s[^>]*)?(?<!/)>")
+_OPEN_TITLE = b'<draw:frame presentation:class="title"><draw:text-box><text:p>%s</text:p></draw:text-box></draw:frame>'
+
+
+class Deck:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._mark = f"slide{token_hex(8)}x"
+        main = package.main_part()
+        related = package.related(main)
+        ids = (attribute(slide, "id") for slide in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"))
+        self._parts = [related.get(each, ("", ""))[1] for each in ids]
+        self._count = len(self._parts)
+
+    def marked(self) -> bytes:
+        changed = {
+            part: _SHAPES.sub(_PICTURE % f"{self._mark}{index}".encode(), self._package.read(part), count=1)
+            for index, part in enumerate(self._parts)
+        }
+        if not self._parts:
+            changed["content.xml"] = _OPEN_PAGE.sub(self._mark_open_page, self._package.read("content.xml"))
+        return self._package.with_parts(changed)
+
+    def _mark_open_page(self, page: re.Match[bytes]) -> bytes:
+        self._count += 1
+        return page[0] + _OPEN_TITLE % f"{self._mark}{self._count - 1}".encode()
+
+    def split(self, markdown: str) -> list[str | None]:
+        """Each slide's Markdown, or None for one that could not be read."""
+        before, *found = re.split(rf"^(?:#+ )?{self._mark}(\d+)$", markdown, flags=re.MULTILINE)
+        slides: list[str | None] = [None] * self._count
+        for index, text in zip(map(int, found[::2]), found[1::2], strict=True):
+            name = "" if re.search("^#+ ", text, re.MULTILINE) else f"## Slide {index + 1}"
+            slides[index] = "\n\n".join(filter(None, [before.strip(), name, text.strip(), self._comments(index)]))
+            before = ""
+        return slides if found else [markdown]
+
+    def _comments(self, index: int) -> str:
+        parts = self._package.targets(self._parts[index], "comments") if self._parts else []
+        # The old form holds `text`; the threaded one, paragraphs.
+        texts = (
+            "".join(each.itertext())
+            for part in parts
+            for each in self._package.xml(part).iter()
+            if each.tag.endswith(("}text", "}p"))
+        )
+        return writing.labelled_list("Comments", [text for text in texts if text.strip()])
