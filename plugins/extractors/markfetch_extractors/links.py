@@ -36,6 +36,7 @@ _TOKEN = re.compile(
     re.MULTILINE,
 )
 _STARTS_BLOCK = re.compile(r"(\d{1,9}(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+=]+)(?:\s|$)|>))")
+_GAP = re.compile(r"\n\n| ")
 _LINE_PREFIX = re.compile(r"(?:^|\n)(?:[ >]|[-*+] |\d+[.)] )*\Z")
 
 
@@ -59,7 +60,7 @@ def postprocess(document: Document, context: Context[LinkSettings]) -> Document 
     settings = context.settings
     if settings.include_links and settings.include_images and not _needs_cleaning(document.markdown):
         return None
-    return replace(document, markdown=_rewrite(document.markdown, settings))
+    return replace(document, markdown=_rewrite(document.markdown, settings).rstrip())
 
 
 def _needs_cleaning(markdown: str) -> bool:
@@ -96,4 +97,16 @@ def _rewrite(markdown: str, settings: LinkSettings) -> str:
             return f"{found[1]}\\{label[found.end() :]}"
         return label
 
-    return _TOKEN.sub(rewrite, markdown)
+    pieces: list[str] = []
+    done = 0
+    for token in _TOKEN.finditer(markdown):
+        before, after, done = markdown[done : token.start()], rewrite(token), token.end()
+        if (
+            not after
+            and (gap := _GAP.match(markdown, done))
+            and (before or "".join(pieces[-2:]) or "\n\n").endswith(gap[0])
+        ):
+            # What is dropped takes one of the two gaps around it along.
+            done = gap.end()
+        pieces += filter(None, (before, after))
+    return "".join([*pieces, markdown[done:]])

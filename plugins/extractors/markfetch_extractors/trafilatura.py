@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import warnings
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from markfetch import Context, Document, Plugin, Request, Response, hookimpl
 
@@ -21,13 +23,20 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     return extract_with(_convert, response, request, context)
 
 
-def _convert(page: Page) -> Document:
-    import trafilatura
+@cache
+def _library() -> Any:
+    with warnings.catch_warnings():
+        # Its downloader, which is never used here, warns of a missing SOCKS package.
+        warnings.filterwarnings("ignore", "SOCKS support")
+        import trafilatura
+    return trafilatura
 
+
+def _convert(page: Page) -> Document:
     from markfetch_extractors.html.fallback import write_html
 
     # Its HTML, so that one writer answers for escaping and tables.
-    html = trafilatura.extract(
+    html = _library().extract(
         f"<html>{page.body.html}</html>",
         output_format="html",
         include_formatting=True,

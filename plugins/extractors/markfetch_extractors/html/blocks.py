@@ -140,7 +140,8 @@ def _tidy_heading(heading: Element) -> None:
             heading.tag = "div"
         else:
             heading.insert_after(first, *first.next_siblings)
-            _tidy_heading(heading)
+            if not has_text(heading) or heading.select_one(BLOCKS) is not None:
+                heading.tag = "div"
     else:
         heading.strip_tags("b:not([id]), strong:not([id])")
 

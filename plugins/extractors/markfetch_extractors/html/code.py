@@ -1,11 +1,11 @@
 """Turns every highlighter's markup into `<pre><code class="language-x">` around plain text."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.html.edits import HEADINGS, names_of, outermost
+from markfetch_extractors.html.edits import HEADINGS, names_of, neighbour
 
 _CANDIDATES = (
     "pre, code, xmp, listing, td:is(.blob-code, .crayon-code, .syntaxhighlighter .code), "
@@ -32,32 +32,29 @@ _KNOWN_LANGUAGE = re.compile(
 
 
 def flatten_blocks(body: Element) -> None:
-    for element in outermost(body.select(_CANDIDATES)):
+    done: set[Element] = set()
+    for element in body.select(_CANDIDATES):
+        if element in done:
+            continue
         if (block := _block_of(element)) is not None:
+            done.update(block.iter_elements())
             _flatten(block)
+        elif element.tag == "code":
+            done.update(element.iter_elements("code"))
 
 
 def _block_of(element: Element) -> Element | None:
     if element.tag == "code":
         if element.find("pre") is not None:
             element.tag = "div"
-            flatten_blocks(element)
             return None
         return element if _stands_as_block(element) else None
     if element.has_class("blob-code"):
-        # A table with a row for each line: the first row converts them all.
+        # A table with a row for each line.
         table = element.closest("table")
-        if table is not None:
-            table.remove("td.blob-num")
-        return table
-    if (
-        element.tag == "div"
-        and "monospace" in (style := element.attr("style") or "")
-        and not _KEEPS_SPACES.search(style)
-    ):
-        flatten_blocks(element)
-        return None
-    return element
+        return table and table.remove("td.blob-num")
+    style = element.attr("style") or ""
+    return None if element.tag == "div" and "monospace" in style and not _KEEPS_SPACES.search(style) else element
 
 
 def _stands_as_block(code: Element) -> bool:
@@ -70,7 +67,7 @@ def _stands_as_block(code: Element) -> bool:
     if "\n" not in (text := code.text.strip()):
         return False
     # A newline in the middle of a sentence is only the author's line wrapping.
-    alone = code.parent is not None and len(code.parent.children) < 4 and code.parent.text.strip() == text
+    alone = neighbour(code.previous_siblings) is None and neighbour(code.next_siblings) is None
     return alone or text.count("\n") > 1 or bool(re.search(r"block|pre", f"{code.attr('class')} {code.attr('style')}"))
 
 
@@ -130,7 +127,9 @@ def _source(block: Element) -> str:
         lines = {each for each in lines if each.tag != "span"}
     if not lines and block.find("br") is None:
         return block.text
-    holders = {ancestor for each in (*lines, *block.select("br")) for ancestor in _ancestors_within(each, block)}
+    holders: set[Node] = {block}
+    for each in (*lines, *block.select("br")):
+        holders.update(list(takewhile(lambda ancestor: ancestor not in holders, each.ancestors)))
     # Outside pre, the source's own line breaks and indentation between the rows are not shown.
     spaced = block.tag in ("pre", "code")
     parts: list[str] = []
@@ -154,21 +153,12 @@ def _source(block: Element) -> str:
             text = "\n" if node.tag == "br" else node.text
         else:
             text = node.data if isinstance(node, Text) else ""
-            if not spaced and text.isspace() and "\n" in text and node.parent is not None:
-                text = "" if node.parent == block or node.parent in holders else text
+            if not spaced and text.isspace() and "\n" in text:
+                text = ""
         if text:
             parts.append(f"\n{text}" if line_ended and not text.startswith("\n") else text)
             line_ended = False
     return "".join(parts)
-
-
-def _ancestors_within(element: Element, block: Element) -> list[Node]:
-    found: list[Node] = []
-    for ancestor in element.ancestors:
-        if ancestor == block:
-            break
-        found.append(ancestor)
-    return found
 
 
 def _language(block: Element) -> str:
@@ -197,10 +187,11 @@ def _is_locale(name: str) -> bool:
 def _leave_gutter_table(pre: Element) -> None:
     """Many highlighters put the line numbers in one cell and the code in the next."""
     cell = pre.closest("td")
-    table = cell.closest("table") if cell is not None else None
-    if cell is None or table is None or len(cells := table.find_all(["td", "th"], limit=3)) != 2:
+    gutter = neighbour(cell.previous_siblings) if cell is not None else None
+    if cell is None or gutter is None or not _NUMBERS.fullmatch(next(gutter.stripped_strings, "")):
         return
-    if cell == cells[1] and _NUMBERS.fullmatch(cells[0].text):
-        cells[0].extract()
+    table = cell.closest("table")
+    if table is not None and _NUMBERS.fullmatch(gutter.text) and len(table.find_all(["td", "th"], limit=3)) == 2:
+        gutter.extract()
         for part in (table, *table.select("tbody, tr, td")):
             part.tag = "div"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -27,6 +28,12 @@ def names_of(element: Element) -> str:
 def has_text(node: Node) -> bool:
     """Stops at the first word, so asking it of nested elements stays cheap."""
     return next(node.stripped_strings, None) is not None
+
+
+def is_all_of(whole: Element, part: Element) -> bool:
+    """Whether `part`, which is inside `whole`, holds all its text. The cost does not depend on the size of `whole`."""
+    strings = list(part.stripped_strings)
+    return list(islice(whole.stripped_strings, len(strings) + 1)) == strings
 
 
 def is_empty(element: Element) -> bool:

@@ -1,5 +1,7 @@
 r"""Takes out the writer's escapes where no Markdown parser could read the character as markup.
 
+Lines that hold nothing go in the same pass.
+
 `snake\_case`, `a\[0\]` and `1\.5` cost tokens, and a reader who copies them gets the wrong text.
 """
 
@@ -18,7 +20,8 @@ _TOKEN = re.compile(
     rf"""
       {VERBATIM}
     | {REFERENCE_END}(?P<after_reference>[(:]?)
-    | \n(?P<empty_lines>(?:[>\ ]*+\\\n)++|\n\n++)
+    | \n(?<=[-*.)]\ \n)(?P<late_start>(?:[>\ ]*+\\?\n)*+[>\ ]++)
+    | \n(?!\n[^>\ \\\n])(?P<empty_lines>(?:[>\ ]*+\\?\n)++)
     | \\(?P<needless>
           (?<={_LETTER}\\)_(?:\\_)*+(?={_LETTER})     # neither opens nor closes emphasis inside a word
         | (?<={_LETTER}\ \\)[*_~](?=\ )               # or between spaces
@@ -53,7 +56,11 @@ def _rewrite(token: re.Match[str]) -> str:
         return token[kind]
     if kind == "after_reference":
         return token[kind] and f"\\{token[kind]}"
+    if kind == "late_start":
+        # A list's marker, alone on its line, and then the item's text.
+        marker = token.start() - token.string.rfind("\n", 0, token.start()) - 1
+        return "" if len(token[kind].rpartition("\n")[2]) == marker else token[0]
     if kind == "empty_lines":
-        prefix = token[kind].partition("\\")[0].rstrip()
-        return "\n" if token.string[token.start() - 1] == "\n" else f"\n{prefix}\n"
+        # They come of blocks and line breaks that hold nothing. The least indented one ends the most quotes.
+        return "\n" + min((line.rstrip("\\ ") for line in token[kind].split("\n")[:-1]), key=len) + "\n"
     return "()" if token[0] == "(<>)" and token.string[token.start() - 1] == "]" else token[0]

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import discard, make, names_of, neighbour, words_of
+from markfetch_extractors.html.edits import discard, is_all_of, make, names_of, neighbour, words_of
 from markfetch_extractors.html.page import Page
 
 # No page can hold these: a tag name in HTML starts with a letter.
@@ -130,15 +130,23 @@ def _note_at(target: Element, starts: set[Element]) -> Element | None:
     note: Element | None = target
     if not target.matches(_NOTE_BLOCKS) and len(target.text.strip()) < 12:
         note = target.closest(_NOTE_BLOCKS)
-        if note is not None and note.text.strip() == target.text.strip():
+        if note is not None and is_all_of(note, target):
             note = note.parent if isinstance(note.parent, Element) else None
         if note is not None and any(each != target and each in starts for each in note.iter_elements()):
             note = _wrap_run(target, starts)
-        elif note is not None and not note.text.lstrip("[( \n\t\xa0").startswith(target.text.strip("[( \n\t\xa0")):
+        elif note is not None and not _opens(note, target):
             return None
     if note is None or note.tag == "body" or not 1 < len(note.text.strip()) < _LONGEST_NOTE:
         return None
     return None if note.matches("h1, h2, h3, h4, h5, h6") or note.find(["h1", "h2", "h3"]) else note
+
+
+def _opens(block: Element, target: Element) -> bool:
+    """Whether no more than a bracket comes before the target."""
+    for node in block.descendants:
+        if node == target or (isinstance(node, Text) and node.data.strip("[( \n\t\xa0")):
+            return node == target
+    return False
 
 
 def _wrap_run(target: Element, starts: set[Element]) -> Element | None:
@@ -182,8 +190,8 @@ def place(root: Element, notes: Sequence[Footnote]) -> None:
 
 def _write_reference(link: Element, label: str) -> None:
     outer = link
-    while isinstance(parent := outer.parent, Element) and parent.tag in ("sup", "span") and len(parent.children) < 6:
-        if parent.text.strip("[]() \n") != link.text.strip("[]() \n"):
+    while isinstance(parent := outer.parent, Element) and parent.tag in ("sup", "span"):
+        if "".join(islice(parent.stripped_strings, 8)).strip("[]()") != "".join(link.stripped_strings).strip("[]()"):
             break
         outer = parent
     outer.insert_after(make(REFERENCE, label))

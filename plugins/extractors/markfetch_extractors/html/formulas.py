@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import make, neighbour, outermost
+from markfetch_extractors.html.edits import make, neighbour
 from markfetch_extractors.html.mathml import to_tex
 
 _FORMULAS = (
@@ -34,12 +34,14 @@ _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(\[:])")
 
 def reduce_to_tex(body: Element) -> None:
     """Call while scripts and drawings are still in the tree."""
-    found = outermost(body.select(_FORMULAS))
+    found = body.select(_FORMULAS)
+    done: set[Element] = set()
     for element in found:
         if element.tag == "script":
             _remove_renderings(element)
     for element in found:
-        if tex := _tex(element):
+        if element not in done and (tex := _tex(element)):
+            done.update(element.iter_elements())
             wrapped = _STYLE_WRAPPER.fullmatch(tex := " ".join(tex.split()))
             formula = make("math", wrapped[1].strip() if wrapped else tex)
             if _is_displayed(element):
@@ -82,7 +84,6 @@ def _tex(element: Element) -> str:
         if (value := element.attr(name)) and value not in ("true", "false") and element.find("p") is None:
             return value
     if not element.matches("math, mjx-container, .katex, .mwe-math-element"):
-        reduce_to_tex(element)
         return ""
     if (annotation := element.select_one('annotation[encoding*="tex" i]')) is not None and annotation.text.strip():
         return re.sub(r"(?<!\\)%.*\n", "", annotation.text)

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, words_of
+from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, is_all_of
 from markfetch_extractors.html.page import Page
 from markfetch_extractors.links import clean_address
 
@@ -66,7 +66,7 @@ def _is_permalink(link: Element, address: str, text: str) -> bool:
     if len(text) < 3:
         return (address.startswith("#") and link.closest("th") is None) or link.closest(HEADINGS) is not None
     heading = link.closest(HEADINGS)
-    return heading is not None and words_of(heading) != words_of(link) and address.startswith("#")
+    return heading is not None and address.startswith("#") and not is_all_of(heading, link)
 
 
 def _unlink(link: Element) -> None:

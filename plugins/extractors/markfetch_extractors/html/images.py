@@ -45,7 +45,7 @@ def _describe(image: Element) -> bool:
     small = 0 < size <= _LARGEST_ICON or bool(
         _DECORATION.search(names) or _DECORATION_FOLDER.search(image.attr("src") or "", 0, 300)
     )
-    if _EMOJI.search(names) or (alt and small and (len(alt) < 3 or _is_all_of_a_cell(image))):
+    if _EMOJI.search(names) or (alt and small and ((len(alt) < 3 and not alt.isalpha()) or _is_all_of_a_cell(image))):
         image.replace_with(Text(alt))
         return False
     if small or image.attr("role") in ("presentation", "none"):
@@ -110,7 +110,7 @@ def _sources(image: Element) -> Iterator[str]:
     for name in (*_LAZY_SOURCES, "src"):
         yield (image.attr(name) or "").strip()
     picture = image.closest("picture")
-    for holder in (image, *(picture.select("source") if picture is not None else ())):
+    for holder in (image, *islice(picture.iter_elements("source") if picture is not None else (), 3)):
         for name in _SOURCE_SETS:
             if first := _FIRST_CANDIDATE.match(holder.attr(name) or ""):
                 yield first[1]

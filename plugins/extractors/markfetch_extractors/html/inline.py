@@ -5,9 +5,21 @@ import unicodedata
 
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, discard, names_of, neighbour, outermost, words_of
+from markfetch_extractors.html.edits import (
+    BLOCKS,
+    HEADINGS,
+    discard,
+    is_all_of,
+    make,
+    names_of,
+    neighbour,
+    outermost,
+    words_of,
+)
 from markfetch_extractors.html.footnotes import REFERENCE
 from markfetch_extractors.html.panels import CHOICES
+
+TASK_BOX = "_task"
 
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .a-offscreen"
 _LONGEST_SPOKEN_LABEL = 200
@@ -23,7 +35,7 @@ _COPY = re.compile(
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)")
 _MAY_BE_STRUCK = '[style*="line-through"], [class*="through"], [class*="strike"], [class*="price" i], [data-a-strike]'
 _STRUCK = re.compile(
-    r"(?<![:\w-])line-through|strike-?(?:through|d|out)?(?![a-z])|decoration-line-through"
+    r"(?:(?<![:\w-])|decoration(?:-line)?:)line-through|strike-?(?:through|d|out)?(?![a-z])|decoration-line-through"
     r"|(?<![a-z])(?:old|was)[-_]+price|price[-_]+(?:old|was)(?![a-z])"
 )
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)", re.IGNORECASE)
@@ -42,8 +54,9 @@ def remove_controls(root: Element) -> int:
         elif element.tag == "select":
             element.replace_with(Text(f" {element.attr(CHOICES) or ''} "))
         elif element.tag == "input":
-            if element.attr("type") != "checkbox" or element.closest("li") is None or element.closest("form, label"):
-                discard(element)
+            if _is_task_box(element):
+                element.insert_after(make(TASK_BOX, " " if element.attr("checked") is None else "x"), Text(" "))
+            discard(element)
         elif element.matches(_FOR_SCREEN_READERS):
             if len(text) > _LONGEST_SPOKEN_LABEL and element.select_one("h1, table") is None:
                 hidden += len(text)
@@ -60,6 +73,12 @@ def remove_controls(root: Element) -> int:
     return hidden
 
 
+def _is_task_box(control: Element) -> bool:
+    if not control.matches('li > [type="checkbox"]:not([id], [name]), li > p:first-child > [type="checkbox"]'):
+        return False
+    return neighbour(control.previous_siblings) is None
+
+
 def _settle_spoken_text(element: Element, text: str) -> None:
     """Text for screen readers stays where it may be the only clear form, as with "Sale price" or "$19.99"."""
     holder = element.closest(f"a, button, {HEADINGS}")
@@ -68,7 +87,7 @@ def _settle_spoken_text(element: Element, text: str) -> None:
         holder is not None
         and holder != element
         and not has_figure
-        and (holder.tag == "button" or words_of(holder) != text)
+        and (holder.tag == "button" or not is_all_of(holder, element))
     ):
         discard(element)
         return

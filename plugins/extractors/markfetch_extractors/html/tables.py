@@ -1,11 +1,13 @@
 """Data tables as full grids that GFM can hold; layout tables as plain blocks."""
 
 import re
+from collections import Counter
 from copy import deepcopy
+from itertools import islice
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, is_empty, make, words_of
+from markfetch_extractors.html.edits import BLOCKS, HEADINGS, is_all_of, is_empty, make, words_of
 
 Grid = list[list[Element | None]]
 
@@ -19,9 +21,10 @@ _MOST_SLOTS_A_CELL = 10
 
 def name_icons(body: Element) -> None:
     """A cell that holds only a tick or a cross must not come out empty. Call while drawings are in the tree."""
+    seen = Counter[Element | None]()
     for icon in body.select("td svg, td i:empty, td span:empty"):
-        cell = icon.closest("td")
-        if cell is None or (icon.text.strip() or None) != next(cell.stripped_strings, None):
+        seen[cell := icon.closest("td")] += 1
+        if cell is None or seen[cell] > 3 or not is_all_of(cell, icon):
             continue
         names = (
             f"{icon.attr('class')} {icon.attr('data-icon')} {icon.inner_html[:200] if icon.find('use') else ''}".lower()
@@ -99,7 +102,7 @@ def _grid(rows: list[list[Element]]) -> Grid | None:
                 left += 1
             height, width = _span(cell, "rowspan", len(rows) - top), _span(cell, "colspan", min(widest, 1000))
             if height > 1 and isinstance(row := cell.parent, Element) and row.closest("thead") is not None:
-                height = min(height, 1 + sum(isinstance(each, Element) for each in row.next_siblings))
+                height = min(height, 1 + sum(isinstance(each, Element) for each in islice(row.next_siblings, 20)))
             if (budget := budget - height * width) < 0:
                 return None
             for below in slots[top : top + height]:
@@ -201,6 +204,9 @@ def _write_grid(table: Element, grid: Grid) -> None:
     line.strip_tags("b, strong")
     for row in body:
         table.append(line := Element("tr"))
+        source = next((cell.parent for cell in row if cell is not None and cell not in used), None)
+        if isinstance(source, Element) and (name := source.attr("id")):
+            line.attrs["id"] = name
         # A cell across the whole table is a divider, which says no more for being repeated.
         for cell in row if len(set(row)) > 1 else [row[0], *[None] * (len(row) - 1)]:
             line.append(slot := Element("td"))

@@ -24,7 +24,7 @@ _HOLDS_PANELS = re.compile(
 _ASKS_FOR_MORE = re.compile(r"more|expand|mehr|weiterlesen|plus|suite|más|mais|更多|展开|もっと|続き", re.IGNORECASE)
 _OVERLAY = re.compile(r"modal|popup|dialog|lightbox|cookie|consent|toast|tooltip")
 _ANIMATED = re.compile(
-    r"transform|transition|animat|will-change|fade|reveal|appear|motion|\bwow\b|data-(?:aos|w-id|framer)"
+    r"opacity.*transform|transform.*opacity|transition|animat|will-change|fade|reveal|appear|motion|\bwow\b|data-(?:aos|w-id|framer)"
 )
 _CONTROL = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle], [data-bs-toggle]"
 _PARTS = ("p", "li", "h1", "h2", "h3", "td", "div")

@@ -36,6 +36,7 @@ _OPTIONS = Markdown(
     inline=Markdown.Inline(sup=emphasis.SCRIPTS["sup"], sub=emphasis.SCRIPTS["sub"]),
     converters={
         "math": _write_formula,
+        inline.TASK_BOX: lambda box, _: f"[{'x' if 'x' in box.text else ' '}]",
         footnotes.REFERENCE: lambda reference, _: f"[^{reference.text}]{escapes.REFERENCE_END}",
         footnotes.DEFINITION: footnotes.write_definition,
     },
@@ -69,10 +70,9 @@ def clean(page: Page) -> None:
 def _remove_comments(root: Element) -> int:
     """Counts those that read as sentences, and not a template's markers or markup that is switched off."""
     comments = cast(
-        "list[Comment | str]", root.xpath(".//comment()[contains(normalize-space(), ' ')][not(contains(., '<'))]")
+        "list[Comment]", root.xpath(".//comment()[contains(normalize-space(), ' ')][not(contains(., '<'))]")
     )
-    texts = (comment if isinstance(comment, str) else comment.data for comment in comments)
-    removed = sum(len(text.strip()) for text in texts if len(text.split()) > 4)
+    removed = sum(len(comment.data.strip()) for comment in comments if len(comment.data.split()) > 4)
     strip_comments_node(root)
     return removed
 
