@@ -15,7 +15,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _UNSPACED_LEADS = range(0xE3, 0xEA)
 _WIDE_SPACE = re.compile(rb"\xe2\x80[\x80-\x8a\xa8\xa9\xaf]")
 _SPACE_OR_NOT = bytes(32 if chr(byte).isspace() and byte < 128 else ord("x") for byte in range(256))
-_MARKUP = b"-*>|`#"
+_MARKUP = b"-*>|`#["
 
 
 def running_text(markdown: str) -> str:

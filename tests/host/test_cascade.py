@@ -233,7 +233,7 @@ async def test_with_no_extractor_that_works_the_crash_is_named(make_web):
     ("markdown", "count"),
     [
         ("# One two\n\n- [three](https://a.test/日本)", 3),
-        ("日本語 and 中文", 6),
+        ("日本語 and [中文](a)", 6),
         ("[![A logo](a)](b) Home", 1),
         ("a\xa0b\u2009c\u3000à well-made\n|---|---|", 5),
         ("", 0),
