@@ -232,7 +232,7 @@ def long_pdf() -> bytes:
     from io import BytesIO
 
     from pypdf import PdfWriter
-    from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
     def names(**entries: Any) -> DictionaryObject:
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
@@ -243,7 +243,7 @@ def long_pdf() -> bytes:
     writer, output = PdfWriter(), BytesIO()
     for _ in range(PDF_PAGES):
         lines = " ".join(f"({' '.join(words.choices(vocabulary, k=14))}) '" for _ in range(50))
-        text = DecodedStreamObject()
+        text = ContentStream(None, writer)
         text.set_data(f"BT /F 10 Tf 13 TL 60 740 Td {lines} ET".encode())
         page = writer.add_blank_page(612, 792)
         page[NameObject("/Resources")] = names(Font=names(F=font))

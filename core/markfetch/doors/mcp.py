@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any, TextIO
 
@@ -17,6 +18,23 @@ from markfetch.doors.toolbox import Toolbox
 from markfetch.version import __version__
 
 EXIT_WITHIN = 8
+PROGRESS_GAP = 0.025
+
+
+class _Progress:
+    def __init__(self, context: ServerRequestContext[Any]) -> None:
+        self._context = context
+        self._settled_at = 0.0
+
+    async def report(self, done: int, total: int, message: str) -> None:
+        if (self._context.meta or {}).get("progress_token") is not None:
+            await self._context.session.report_progress(done, total, message)
+            self._settled_at = time.monotonic() + PROGRESS_GAP
+
+    async def settle(self) -> None:
+        """The TypeScript SDK raises an error for a notification that it reads together with the reply."""
+        if (wait := self._settled_at - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
 
 
 def build_server(toolbox: Toolbox) -> Server[Any]:
@@ -37,8 +55,10 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
     ) -> types.CallToolResult:
         # Cache-Control is not heeded here: a client may send no-cache for the sake of its event stream.
         caller = context.request.scope["markfetch"]["caller"] if context.request else ""
-        call = toolbox.new_call(progress=context.session.report_progress, caller=caller)
+        progress = _Progress(context)
+        call = toolbox.new_call(progress=progress.report, caller=caller)
         reply = await toolbox.reply(params.name, params.arguments or {}, call)
+        await progress.settle()
         # Half of a surrogate pair, from a page's JSON or an argument, cannot be sent.
         text = str(reply).encode(errors="replace").decode()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=reply.is_error)
