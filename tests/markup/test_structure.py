@@ -7,6 +7,21 @@ CASES = {
     ),
     "empty items and blocks": ("<ul><li><div></div><div>a</div><hr><li><li>b</ul>", "- a\n\n- b"),
     "items without a list": ("<li>a</li><li>b</li>", "- a\n- b"),
+    "lettered and reversed lists": (
+        '<ol type="a"><li>x<li><p>y</ol><p>and</p><ol reversed><li>x<li>y</ol>',
+        "- (a) x\n- (b) y\n\nand\n\n- (2) x\n- (1) y",
+    ),
+    "an address that does not parse": (
+        '<base href="//["><p><a href="//[bad">a</a> <a href="/b">b</a>',
+        "a [b](https://example.com/b)",
+    ),
+    "masked e-mail address": (
+        '<p><a href="/cdn-cgi/l/email-protection" data-cfemail="016041632f62">[hidden]</a>',
+        "a@b.c",
+    ),
+    "frames": ('<frameset><frame name="text" src="/t"></frameset>', "[Frame: text](https://example.com/t)"),
+    "text to copy": ("<textarea readonly>a\n b</textarea><textarea>Your comment</textarea>", "```\na\n b\n```"),
+    "padded code": ("<p>a<code> b </code>c", "a `b` c"),
     "task list": ('<ul><li><input type="checkbox" checked> a<li><input type="checkbox">b</ul>', "- [x] a\n- [ ] b"),
     "definitions": ("<dl><dt>Term<dd>Meaning</dl>", "**Term**\n\nMeaning"),
     "admonition": (

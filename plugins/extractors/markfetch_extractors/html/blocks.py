@@ -53,6 +53,8 @@ def normalise(root: Element) -> None:
         if term.select_one(f"{BLOCKS}, code, a") is None and len(term.text) < 200:
             term.wrap_children(Element("strong"))
     _remove_empty_blocks(root)
+    for items in root.select('ol[reversed], ol[type="a" i], ol[type="i" i]'):
+        _number(items)
     for item in reversed(root.select("li")):
         _tidy_item(item)
     for formula in root.select('math[display="block"]'):
@@ -157,6 +159,29 @@ def _remove_empty_blocks(root: Element) -> None:
             ):
                 block.tag = "span"
                 block.insert_before(Text(" "))
+
+
+def _number(items: Element) -> None:
+    """Markdown counts only upwards, in digits, but the text may refer to "item (b)" or count down to a winner."""
+    listed = items.select(":scope > li")
+    start, kind = items.attr("start") or "", items.attr("type") or ""
+    step = -1 if items.attr("reversed") is not None else 1
+    number = int(start[:9]) if start.isdecimal() else 1 if step == 1 else len(listed)
+    items.tag = "ul"
+    for item in listed:
+        label = _numeral(number, kind.lower())
+        first = neighbour(item.children)
+        holder = first if isinstance(first, Element) and first.matches(f"p, div, {HEADINGS}") else item
+        holder.insert(0, Text(f"({label.upper() if kind.isupper() else label}) "))
+        number += step
+
+
+def _numeral(number: int, kind: str) -> str:
+    if kind == "a" and 0 < number <= 26:
+        return chr(ord("a") + number - 1)
+    if kind == "i" and 0 < number < 40:
+        return "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+    return str(number)
 
 
 def _tidy_item(item: Element) -> None:

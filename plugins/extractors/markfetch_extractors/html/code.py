@@ -8,7 +8,7 @@ from turbohtml import Element, Node, Text
 from markfetch_extractors.html.edits import HEADINGS, names_of, neighbour
 
 _CANDIDATES = (
-    "pre, code, xmp, listing, td:is(.blob-code, .crayon-code, .syntaxhighlighter .code), "
+    "pre, code, xmp, listing, textarea, td:is(.blob-code, .crayon-code, .syntaxhighlighter .code), "
     'div.CodeMirror-code, div.cm-content, div[style*="monospace"]'
 )
 _LINE_TAGS = frozenset(["div", "p", "li", "tr", "pre"])

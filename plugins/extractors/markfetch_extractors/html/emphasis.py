@@ -12,6 +12,7 @@ SCRIPTS = {"sup": "<\ufdd5>", "sub": "<\ufdd6>"}
 """The writer puts the same text on both sides of a superscript, so these stand in for its tags."""
 
 _MARKS = {"strong": "**", "em": "*", "del": "~~"}
+_OPENING, _CLOSING = (tuple(f"<{slash}{tag}>" for tag in _MARKS) for slash in ("", "/"))
 _TOKEN = re.compile(rf"{VERBATIM}|\\.|<(?P<closes>/?)(?P<tag>strong|em|del)>", re.DOTALL)
 
 
@@ -21,7 +22,7 @@ def restore(markdown: str) -> str:
     for tag, stand_in in SCRIPTS.items():
         first, *rest = markdown.split(stand_in)
         markdown = first + "".join(f"<{'/' * (index % 2)}{tag}>{piece}" for index, piece in enumerate(rest))
-    if not any(f"<{tag}>" in markdown for tag in _MARKS):
+    if not any(tag in markdown for tag in _OPENING):
         return markdown
     opened: list[re.Match[str]] = []
     tags: list[re.Match[str]] = []
@@ -30,10 +31,11 @@ def restore(markdown: str) -> str:
             opened.append(token)
         elif token["tag"] and opened and _can_be_marked(markdown, opening := opened.pop(), token):
             tags += (opening, token)
-    pieces, done = [], 0
-    for tag in sorted(tags, key=re.Match.start):
-        pieces += (markdown[done : tag.start()], _MARKS[tag["tag"]])
-        done = tag.end()
+    pieces: list[str] = []
+    done = 0
+    for token in sorted(tags, key=lambda each: each.start()):
+        pieces += (markdown[done : token.start()], _MARKS[token["tag"]])
+        done = token.end()
     return "".join([*pieces, markdown[done:]])
 
 
@@ -47,12 +49,8 @@ def _can_be_marked(markdown: str, opening: re.Match[str], closing: re.Match[str]
     # Marks that touch others merge with them, which is safe only where one run of emphasis holds the other.
     if before.endswith(("*", "~", "_")) or after.startswith(("*", "~", "_")):
         return False
-    if markdown.endswith(("</strong>", "</em>", "</del>"), 0, opening.start()) or after in ("<s", "<e", "<d"):
-        return (
-            after == "<s"
-            and markdown.startswith(("<sup>", "<sub>"), closing.end())
-            and _flanks(content[0], before[-1:])
-        )
+    if markdown.endswith(_CLOSING, 0, opening.start()) or markdown.startswith(_OPENING, closing.end()):
+        return False
     return _flanks(content[0], before[-1:]) and _flanks(content[-1], after[:1])
 
 

@@ -190,7 +190,7 @@ def place(root: Element, notes: Sequence[Footnote]) -> None:
 
 def _write_reference(link: Element, label: str) -> None:
     outer = link
-    while isinstance(parent := outer.parent, Element) and parent.tag in ("sup", "span"):
+    while isinstance(parent := outer.parent, Element) and parent.tag in ("sup", "span", "a"):
         if "".join(islice(parent.stripped_strings, 8)).strip("[]()") != "".join(link.stripped_strings).strip("[]()"):
             break
         outer = parent

@@ -7,13 +7,14 @@ from turbohtml import Comment, Element, Node
 
 _STREAMED_ID = re.compile(r"(.*)S:([0-9a-f]+)")
 _ASKS_FOR_SCRIPTS = re.compile(r"java\s?script|\bJS\b|browser", re.IGNORECASE)
+_HEX = re.compile(r"(?:[0-9a-f]{2}){2,300}")
 _ONE_TAG = re.compile(r"<[^<>]*>")
 _MOST_FALLBACK_NODES = 100
 _LONGEST_NOTICE = 400
 
 
 def complete(body: Element, *, rendered: bool) -> None:
-    found = body.select('template, noscript, [id*="S:"]')
+    found = body.select('template, noscript, [id*="S:"], [data-cfemail]')
     placeholders = {name: each for each in found if each.tag == "template" and (name := each.attr("id"))}
     hosts: set[Node | None] = set()
     has_image: dict[Node | None, bool] = {}
@@ -29,9 +30,20 @@ def complete(body: Element, *, rendered: bool) -> None:
             if element.attr("shadowrootmode") and isinstance(parent, Element) and parent not in hosts:
                 hosts.add(parent)
                 found += _flatten_shadow_root(element, parent)
+        elif coded := element.attr("data-cfemail"):
+            _decode_email(element, coded)
         elif streamed := _STREAMED_ID.fullmatch(element.attr("id") or ""):
             prefix, number = streamed.groups()
             _place_chunk(element, placeholders.get(f"{prefix}B:{number}"), placeholders.get(f"{prefix}P:{number}"))
+
+
+def _decode_email(element: Element, coded: str) -> None:
+    """Cloudflare's script shows an address that the HTML holds as bytes masked by the first of them."""
+    if _HEX.fullmatch(coded):
+        mask, *masked = bytes.fromhex(coded)
+        link = element.closest('a[href*="email-protection"]') or element
+        element.text = bytes(byte ^ mask for byte in masked).decode(errors="replace")
+        link.tag = "span"
 
 
 def _place_chunk(chunk: Element, boundary: Element | None, slot: Element | None) -> None:

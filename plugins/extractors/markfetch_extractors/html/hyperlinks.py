@@ -1,7 +1,7 @@
 """Links: absolute, without tracking, and only where they lead somewhere."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from turbohtml import Element, Text
 
@@ -15,18 +15,19 @@ _UNSAFE = re.compile(
 _PERMALINK_MARK = re.compile(
     r"[#¶§🔗⚓∞\ue000-\uf8ff\ufe0f\s]*|(?:perma|direct |anchor |copy )?link(?: to .*)?|anchor", re.I
 )
+_ORIGIN = re.compile(r"https?://[^/?#]+")
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)(?:$|\?)", re.IGNORECASE)
 _ALL_BLOCKS = f"{BLOCKS}, br"
 
 
 def normalise(root: Element, page: Page) -> None:
-    if page.base_url:
-        root.resolve_links(page.base_url)
     here = page.url.partition("#")[0] + "#"
+    base = page.base_url
+    origin = found[0] if (found := _ORIGIN.match(base)) else ""
     for image in root.select("img"):
-        image.attrs["src"] = _address(image.attr("src")) if image.attr("src") not in (page.base_url, here[:-1]) else ""
+        image.attrs["src"] = _address(image.attr("src"), base, origin)
     links = root.select("a")
-    addresses = [_address(link.attr("href")) for link in links]
+    addresses = [_address(link.attr("href"), base, origin) for link in links]
     for index, (link, address) in enumerate(zip(links, addresses, strict=True)):
         if address.startswith(here):
             address = address[len(here) - 1 :]
@@ -53,8 +54,17 @@ def normalise(root: Element, page: Page) -> None:
                 del link.attrs["title"]
 
 
-def _address(address: str | None) -> str:
-    address = clean_address((address or "").strip())
+def _address(given: str | None, base: str, origin: str) -> str:
+    address = (given or "").strip().replace("\n", "").replace("\t", "")
+    # Most addresses need no parsing, which would cost more than all else that is done to a link.
+    if origin and address.startswith("/") and not address.startswith("//") and "/." not in address:
+        address = origin + address
+    elif address and not address.startswith(("https://", "http://")):
+        try:
+            address = urljoin(base, address) if address != "#" else ""
+        except ValueError:
+            return ""
+    address = clean_address(address)
     if address.count("(") != address.count(")"):
         address = address.replace("(", "%28").replace(")", "%29")
     return _UNSAFE.sub(lambda found: quote(found[0]), address)

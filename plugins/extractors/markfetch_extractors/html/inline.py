@@ -183,7 +183,7 @@ def _separate(root: Element) -> None:
         if not isinstance(before, Element) or not (left := before.text) or not (right := element.text):
             continue
         end, start = left[-1], right[0]
-        if end.isspace() or not (start.isalnum() or start in "$€£¥") or start >= "\u2e80" or len(left) == 1:
+        if end.isspace() or not (start.isalnum() or start in "$€£¥") or len(left) == 1:
             continue
         controls = element.tag == before.tag and element.tag not in ("span", "a")
         new_word = start.isupper() and (not end.isupper() or right[1:2].islower()) and end not in "([“‘\"'/-_."
@@ -205,7 +205,7 @@ def _tidy_emphasis(root: Element) -> None:
     marked = root.select("b, strong, i, em, s, del, strike, code, tt, kbd, samp")
     if not marked:
         return
-    root.strip_tags("span:not([id])")
+    root.strip_tags("span:not([id]), wbr")
     kept = []
     for element in marked:
         kind = element.tag = _KINDS.get(element.tag, element.tag)
@@ -218,10 +218,15 @@ def _tidy_emphasis(root: Element) -> None:
         elif isinstance(before, Element) and before.tag == kind and not element.attr("id"):
             before.extend(element.children)
             element.extract()
-        elif kind != "code":
+        else:
             kept.append(element)
     for element in kept:
-        _move_punctuation_out(element)
+        if element.tag != "code":
+            _move_punctuation_out(element)
+        elif (text := element.text) != text.strip():
+            element.insert_before(Text(" " * text[0].isspace()))
+            element.insert_after(Text(" " * text[-1].isspace()))
+            element.text = text.strip()
 
 
 def _is_emphasis(element: Element) -> bool:

@@ -8,10 +8,11 @@ from turbohtml import Element
 
 from markfetch import Response
 from markfetch_extractors.html import code, formulas, hydration, panels, tables, visibility
+from markfetch_extractors.html.edits import make
 from markfetch_extractors.metadata.json_ld import objects
 
 # Their content is code, a drawing, a form's state, or a fall-back that no current browser shows.
-_NEVER_TEXT = "script, style, template, svg, canvas, datalist, textarea, noembed, noframes, rp"
+_NEVER_TEXT = "script, style, template, svg, canvas, datalist, textarea:not([readonly]), noembed, noframes, rp"
 
 
 @dataclass
@@ -40,7 +41,7 @@ def load(response: Response) -> Page:
         scripting=True,
         allow_declarative_shadow_roots=False,
     )
-    body = tree.find("body") or Element("body")
+    body = tree.find("body") or _list_frames(tree)
     hydration.complete(body, rendered=response.rendered)
     json_ld = objects(tree)
     formulas.reduce_to_tex(body)
@@ -51,6 +52,15 @@ def load(response: Response) -> Page:
     hidden = visibility.remove_hidden(body, rendered=response.rendered)
     code.flatten_blocks(body)
     return Page(tree, body, response.url, tree.base_url(response.url), json_ld, hidden)
+
+
+def _list_frames(tree: turbohtml.Document) -> Element:
+    """A page of frames has no text of its own, so the reader gets their addresses."""
+    links = [
+        make("a", f"Frame: {each.attr('name') or each.attr('src')}", href=each.attr("src") or "")
+        for each in tree.select("frame[src]")
+    ]
+    return Element("body", None, [Element("p", None, [link]) for link in links])
 
 
 def _set_aside_raw_text(tree: turbohtml.Document, body: Element) -> None:

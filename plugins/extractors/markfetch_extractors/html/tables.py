@@ -180,8 +180,8 @@ def _write_grid(table: Element, grid: Grid) -> None:
         table.insert_before(title)
         grid = grid[1:]
     header, body = _split_header(grid)
-    for cell in {cell for row in grid for cell in row if cell is not None}:
-        _flatten(cell)
+    for each in {cell for row in grid for cell in row if cell is not None}:
+        _flatten(each)
     table.clear()
     used: set[Element] = set()
 
