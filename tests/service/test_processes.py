@@ -5,7 +5,9 @@ import socket
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
+import psutil
 import pytest
 from mcp import Client
 
@@ -17,6 +19,20 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTE
 def refuses_connections(service):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", service.client.base_url.port)) != 0
+
+
+def assert_connections_are_spread(service):
+    workers = [each for each in psutil.Process(service.process.pid).children() if "spawn_main" in str(each.cmdline())]
+
+    def held():
+        return [sum(each.status == "ESTABLISHED" for each in worker.net_connections()) for worker in workers]
+
+    with ExitStack() as burst:
+        for _ in range(100):
+            burst.enter_context(socket.create_connection(("127.0.0.1", service.client.base_url.port)))
+        eventually(lambda: sum(held()) >= 100)
+        assert len(workers) == 2
+        assert min(held()) >= 20
 
 
 def tool(service, name, **arguments):
@@ -75,7 +91,9 @@ def test_workers_without_redis_share_the_limit_cache_and_metrics(launch, site, t
     (temporary := tmp_path / "tmp").mkdir()
     service = launch("--port", "0", "--workers", "2", RATE_LIMIT_PER_DOMAIN="2", TMPDIR=str(temporary))
     service.wait_until_ready()
-    eventually(lambda: len(list(temporary.glob("*/gauge_*"))) == 2)
+    if sys.platform == "linux":
+        assert_connections_are_spread(service)
+    assert launch("--port", str(service.client.base_url.port), "--workers", "2").process.wait(PATIENCE) == 1
     urls = [site.serve(f"/{n}", article()) for n in range(16)]
     with ThreadPoolExecutor(16) as pool:
         items = list(pool.map(lambda url: service.extract(url).json()["data"][0], urls))

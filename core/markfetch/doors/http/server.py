@@ -2,12 +2,9 @@
 
 import gc
 import logging
-import multiprocessing
 import os
 import signal
-import socket
 import sys
-import threading
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -17,11 +14,12 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
-from uvicorn.supervisors import Multiprocess
 
 from markfetch.doors.http.origins import is_loopback
+from markfetch.doors.http.sockets import allow_more_sockets, listen
+from markfetch.doors.http.supervisor import Supervisor, stop_with_supervisor
 from markfetch.doors.toolbox import Toolbox
-from markfetch.errors import MarkfetchError, SettingsError, UnavailableError
+from markfetch.errors import MarkfetchError, SettingsError
 from markfetch.host import Host
 from markfetch.logs import configure_logging
 from markfetch.settings import Settings
@@ -29,8 +27,6 @@ from markfetch.settings.service import ServerSettings
 from markfetch.state import open_state
 from markfetch.state.sqlite import create_file
 from markfetch.version import __version__
-
-DESCRIPTORS = 10_240
 
 log = logging.getLogger("markfetch.http")
 
@@ -41,26 +37,26 @@ def serve_http(config: str | None, flags: Mapping[str, Any]) -> None:
     settings = host.settings.server
     check_exposure(host.settings)
     Toolbox(host)  # Faults in its settings are reported once, before any worker starts.
-    _allow_more_sockets()
+    allow_more_sockets()
     # uvicorn finishes the calls in flight, then passes the signal on to these.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
-    with _listen(settings) as listener:
+    with listen(settings.host, settings.port) as listener:
         address, port = listener.getsockname()[:2]
-        shown = f"[{address}]" if ":" in address else address
-        log.info("markfetch %s is listening on http://%s:%d (workers: %d)", __version__, shown, port, settings.workers)
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+
+        def announce() -> None:
+            log.info("markfetch %s is listening on %s (workers: %d)", __version__, url, settings.workers)
+
         if settings.workers == 1:
+            announce()
             uvicorn.Server(uvicorn_config(settings, partial(_app, host))).run([listener])
             return
         with TemporaryDirectory(prefix="markfetch-", ignore_cleanup_errors=True) as folder:
             create_file(workers_file := Path(folder, "state.sqlite"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-            supervisor = _Supervisor(
-                uvicorn_config(settings, partial(_worker_app, config, flags, workers_file)), [listener]
-            )
-            supervisor.run()
-            if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
-                raise UnavailableError("A worker failed to start.", "The log above says why.")
+            factory = partial(_worker_app, config, flags, workers_file)
+            Supervisor(uvicorn_config(settings, factory), listener, announce).run()
 
 
 def check_exposure(settings: Settings) -> None:
@@ -90,31 +86,6 @@ def _build_host(config: str | None, flags: Mapping[str, Any], workers_file: Path
     configure_logging(settings, host.plugins.plugins)
     host.resource("state", lambda: open_state(settings, workers_file))
     return host
-
-
-def _allow_more_sockets() -> None:
-    """macOS starts a process with 256 descriptors, which 100 clients and their downloads would use up."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = DESCRIPTORS if hard == resource.RLIM_INFINITY else min(DESCRIPTORS, hard)
-        if 0 < soft < wanted:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-def _listen(settings: ServerSettings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    both = settings.host == "::" and socket.has_dualstack_ipv6()
-    try:
-        bound = socket.create_server((settings.host, settings.port), family=family, backlog=2048, dualstack_ipv6=both)
-    except OSError as error:
-        raise UnavailableError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {str(error.strerror).partition(' (')[0]}.",
-            "Choose another with --host or --port.",
-        ) from None
-    # asyncio turns Nagle's delay off only on sockets that name TCP.
-    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
 
 
 def uvicorn_config(settings: ServerSettings, factory: partial[ASGIApp]) -> uvicorn.Config:
@@ -152,32 +123,9 @@ def _app(host: Host) -> ASGIApp:
 
 
 def _worker_app(config: str | None, flags: Mapping[str, Any], workers_file: Path) -> ASGIApp:
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    stop_with_supervisor()
     try:
         return _app(_build_host(config, flags, workers_file))
     except MarkfetchError as error:  # The settings file was changed since the service started.
         log.error("%s", error)
         sys.exit(STARTUP_FAILURE)
-
-
-def _stop_with_parent() -> None:
-    """Left behind by a killed supervisor, a worker would hold the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)
-
-
-class _Supervisor(Multiprocess):
-    def terminate_all(self) -> None:
-        super().terminate_all()
-        # Or else new connections would wait in its queue until the last worker had finished.
-        for listener in self.sockets:
-            listener.close()
-
-    def keep_subprocess_alive(self) -> None:
-        from prometheus_client.multiprocess import mark_process_dead
-
-        before = {worker.pid for worker in self.processes}
-        super().keep_subprocess_alive()
-        for pid in before - {worker.pid for worker in self.processes}:
-            mark_process_dead(pid)  # type: ignore[no-untyped-call]
