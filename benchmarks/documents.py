@@ -81,15 +81,17 @@ def scores(path: Path, markdown: str) -> Iterator[tuple[str, float]]:
 def measure(convert: Converter, paths: list[Path]) -> dict[str, float]:
     files = [path.read_bytes() for path in paths]
     convert(min(files, key=len), paths[0].suffix)
-    outputs, exceptions = [], 0
-    started = cpu_seconds()
-    for path, data in zip(paths, files, strict=True):
-        try:
-            outputs.append(convert(data, path.suffix))
-        except Exception:
-            outputs.append("")
-            exceptions += 1
-    seconds = cpu_seconds() - started
+    started, passes = cpu_seconds(), 0
+    # A worker's CPU time comes in ticks of 10 ms, so a quick set is repeated.
+    while not passes or cpu_seconds() - started < 1:
+        outputs, exceptions, passes = [], 0, passes + 1
+        for path, data in zip(paths, files, strict=True):
+            try:
+                outputs.append(convert(data, path.suffix))
+            except Exception:
+                outputs.append("")
+                exceptions += 1
+    seconds = (cpu_seconds() - started) / passes
     found = defaultdict(list)
     for path, output in zip(paths, outputs, strict=True):
         for name, score in scores(path, output):

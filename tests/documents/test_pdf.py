@@ -111,3 +111,9 @@ def test_a_timeout_names_the_setting_and_ends_the_cascade():
 async def test_the_size_limit(make_web):
     with pytest.raises(TooLargeError, match="max_document_bytes"):
         make_web(extract={"max_document_bytes": 100}).extract(pdf(*PAGES))
+
+
+def test_a_scan_with_a_stamp_is_named(extract):
+    scan = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q\n" + text(400, 400, "Exhibit 0042")
+    [note] = extract(pdf(PAGES[0], scan)).notes
+    assert "A picture fills page 2" in note

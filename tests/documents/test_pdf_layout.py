@@ -159,3 +159,19 @@ def test_text_that_only_looks_like_a_header_stays(extract):
     assert extract(pdf(table, table, table)).markdown.count(TABLE) == 3
     totals = [lines(72, 200, PROSE) + text(72, 750, f"Total due: {amount}") for amount in (120, 75, 310)]
     assert extract(pdf(*totals)).markdown.count("Total due") == 3
+
+
+def test_line_numbers_go_but_row_numbers_stay(page):
+    numbers = lines(40, 200, [str(number) for number in range(1, 13)])
+    assert page(numbers, lines(72, 200, PROSE * 3)).split() == " ".join(PROSE * 3).split()
+    assert "| 12 | tea | 1.50 |" in page(numbers, cells([72, 200], 200, [["tea", "1.50"]] * 12, step=12))
+
+
+def test_lists_side_by_side_are_no_table(page):
+    assert page(lines(72, 200, ["• Black tea", "• Rye bread"]), lines(300, 200, ["• Plum jam", "• Fruit cake"])) == (
+        "- Black tea\n- Rye bread\n- Plum jam\n- Fruit cake"
+    )
+
+
+def test_a_letter_is_restored_inside_its_word(page):
+    assert page(text(72, 200, "take f(x) or g(xx) now", font="astral")) == "take f(𝑥) or g(𝑥𝑥) now"

@@ -29,6 +29,7 @@ class Package:
             self._zip = zipfile.ZipFile(BytesIO(data))
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise damaged("file", "its zip directory is missing or unreadable") from error
+        self._data = data
         self.names = frozenset(self._zip.namelist())
 
     def check_size(self) -> None:
@@ -86,10 +87,14 @@ class Package:
 
     def with_parts(self, changed: Mapping[str, bytes]) -> bytes:
         """A copy with some parts replaced. Pictures and sound are emptied, since only their captions are read."""
-        copy = BytesIO()
-        with zipfile.ZipFile(copy, "w") as out:
-            for name in dict.fromkeys(self._zip.namelist()):
-                out.writestr(name, changed.get(name) or (b"" if _MEDIA.search(name) else self.read(name)))
+        replaced = {name: b"" for name in self.names if _MEDIA.search(name)} | dict(changed)
+        copy = BytesIO(self._data)
+        # Appending, with the old entries struck from the directory, leaves the other parts packed as they are.
+        with zipfile.ZipFile(copy, "a") as out:
+            out.filelist = [part for part in out.filelist if part.filename not in replaced]
+            for name, content in replaced.items():
+                out.NameToInfo.pop(name, None)
+                out.writestr(name, content)
         return copy.getvalue()
 
 

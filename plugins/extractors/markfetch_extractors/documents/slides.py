@@ -26,6 +26,7 @@ class Deck:
         changed = {
             part: _SHAPES.sub(_PICTURE % f"{self._mark}{index}".encode(), self._package.read(part), count=1)
             for index, part in enumerate(self._parts)
+            if part in self._package.names
         }
         if not self._parts:
             changed["content.xml"] = _OPEN_PAGE.sub(self._mark_open_page, self._package.read("content.xml"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from markfetch_extractors.documents.pdf.model import MARKER, Line, Span, is_right_to_left, lines_of
+from markfetch_extractors.documents.pdf.model import BULLETS, MARKER, Line, Span, is_right_to_left, lines_of
 
 _MOST_DEPTH = 12
 
@@ -26,7 +26,9 @@ def _best_cut(spans: list[Span]) -> list[list[Span]] | None:
     starts: Counter[int] = Counter()
     for span in spans:
         if span.left > margin + 50:
-            starts[int(span.left)] += 3 if span.table else len(span.words) > 2 or len(span.text) > 12
+            starts[int(span.left)] += (
+                3 if span.table else len(span.words) > 2 or len(span.text) > 12 or span.text[0] in BULLETS
+            )
     edges = [edge for edge, _ in starts.most_common(6) if starts[edge] + starts[edge + 1] + starts[edge - 1] > 1]
     if not edges:
         return None
@@ -91,12 +93,17 @@ def _score(left: list[Span], right: list[Span]) -> float:
     if (
         (all(flowing) and balanced and left_prose + right_prose > 4)
         or (min(left_prose, right_prose) > 5 and balanced)
+        or (_is_list(left_lines) and _is_list(right_lines))
         or (any(tables) and (all(tables) or max(left_prose, right_prose) > 2))
         or (any(flowing) and fewer > 3 and level < 0.5 * fewer and _is_plain(left_lines) and _is_plain(right_lines))
         or (flowing[0] and left_prose > 7 and len(right_lines) < 0.5 * len(left_lines) and right_prose > 0)
     ):
         return len(left) + len(right) + min(gutter, 30) / 100 - 1
     return 0
+
+
+def _is_list(lines: list[Line]) -> bool:
+    return sum(not line.main.table and MARKER.match(line.text) is not None for line in lines) > max(1, len(lines) / 2)
 
 
 def _is_plain(lines: list[Line]) -> bool:

@@ -18,12 +18,7 @@ _SENTENCE_ENDS = tuple('.!?:。！？"')
 
 
 def blocks_of(lines: list[Line]) -> Iterator[Block]:
-    steps = sorted(
-        step
-        for before, after in pairwise(lines)
-        if before.size and after.size and 0.9 < (step := (after.middle - before.middle) / after.size) < 2.6
-    )
-    leading = steps[len(steps) // 4] if len(steps) > 3 else 1.3
+    leading = _leading(lines)
     right = max([line.right for line in lines])
     stretch: list[Line] = []
     for line in lines:
@@ -32,6 +27,18 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
             stretch = []
         stretch.append(line)
     yield from _blocks(stretch, right)
+
+
+def _leading(lines: list[Line]) -> float:
+    """The usual step from line to line, in ems. It is surest before a line that begins in mid-sentence."""
+    steps = [
+        (step, after.spans[0].text[0].islower() and len(before.main.words) > 5)
+        for before, after in pairwise(lines)
+        if before.size and after.size and 0.9 < (step := (after.middle - before.middle) / after.size) < 2.6
+    ]
+    if sure := sorted(step for step, runs_on in steps if runs_on):
+        return sure[len(sure) // 2]
+    return sorted(steps)[len(steps) // 4][0] if len(steps) > 3 else 1.3
 
 
 def _is_code(line: Line) -> bool:
@@ -51,6 +58,10 @@ def _follows(before: Line, line: Line, leading: float) -> bool:
         return step < 3.2
     # A line has the style of its first letters, which may be a word of code in a sentence.
     same_size = abs(line.size - before.size) < (0.3 if before.main.mono != line.main.mono else 0.07) * line.size
+    # Or a footnote's raised number.
+    same_size = same_size or (
+        0.6 * line.size < before.size < line.size and not before.main.text[0].isalpha() and len(before.main.words) > 3
+    )
     return same_size and step < 1.2 * leading + 0.05
 
 
@@ -81,6 +92,12 @@ def _blocks(stretch: list[Line], column_right: float) -> Iterator[Block]:
             text = join_lines(parts)
             if is_contents_entry(text):
                 kind, text = "entry", LEADER.sub(" … ", text).replace("  ", " ")
+            elif (
+                len(first.spans) > 1
+                and first.spans[-1].text.isdecimal()
+                and first.spans[-1].left - first.spans[-2].right > 5 * size
+            ):
+                kind = "entry" if kind == "paragraph" else kind
             mono = len(group) == 1 and len(first.spans) == 1 and first.main.mono and first.right < right - 2 * size
             yield Block(kind, text, size, all(map(_is_bold, group)), first.left, mono, len(group))
 
@@ -99,7 +116,7 @@ def _begins(group: list[Line], texts: list[str], line: Line, text: str, right: f
     short = right - before.right > (word_right - word_left if word.isascii() else size) + 1.5 * size
     in_item = MARKER.match(texts[0]) is not None
     if marker := MARKER.match(text):
-        return ended or short or in_item or (bool(marker["bullet"]) and text[0] not in "-*o")
+        return ended or short or in_item or (bool(marker["bullet"]) and text[0] not in "-o")
     if _is_bold(before) != _is_bold(line) and (short or (ended and _is_bold(line))):
         return True
     centred = abs(before.left + before.right - line.left - line.right) < size and abs(before.left - line.left) > 2

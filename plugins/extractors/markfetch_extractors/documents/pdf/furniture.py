@@ -1,8 +1,9 @@
-"""Removes running headers, footers and page numbers."""
+"""Removes running headers, footers, page numbers and line numbers."""
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 
 from markfetch_extractors.documents.pdf.model import CAPTION, Line, Page, lines_of
 from markfetch_extractors.documents.pdf.pages import body_size
@@ -20,6 +21,8 @@ class Furniture:
         self._pages: defaultdict[Hashable, set[int]] = defaultdict(set)
 
     def remove(self, pages: Sequence[Page]) -> None:
+        for page in pages:
+            _remove_line_numbers(page)
         found = [(page, edge, [list(_signs(line, page)) for line in edge]) for page in pages for edge in _edges(page)]
         for page, _, signs in found:
             for sign in (sign for each in signs for sign in each):
@@ -43,6 +46,21 @@ class Furniture:
         return bool(_PAGE_NUMBER.fullmatch(text)) and (not text.isdecimal() or int(text) < page.number + 1000)
 
 
+def _remove_line_numbers(page: Page) -> None:
+    """Those of a manuscript. Unlike the numbers of rows, they stand beside lines that begin in mid-sentence."""
+    margin = min([span.left for span in page.spans if not span.text.isdecimal()], default=0)
+    numbers = [span for span in page.spans if span.right < margin and span.text.isdecimal() and len(span.text) < 6]
+    numbers.sort(key=lambda span: span.middle)
+    if len(numbers) < 10 or any(int(after.text) != int(before.text) + 1 for before, after in pairwise(numbers)):
+        return
+    rest = [span for span in page.spans if span not in numbers]
+    running = sum(
+        line.left < margin + 5 and line.text[0].islower() and len(line.main.words) > 7 for line in lines_of(rest)
+    )
+    if 4 * running > len(numbers):
+        page.spans = rest
+
+
 def _edges(page: Page) -> Iterator[list[Line]]:
     """The lines in the top margin and in the bottom one, outermost first, that white space parts from the text."""
     largest = 1.25 * body_size(page.spans)
@@ -54,8 +72,9 @@ def _edges(page: Page) -> Iterator[list[Line]]:
         for index, line in enumerate(lines[:4]):
             if depths[line.main] > _MARGIN * page.height or len(line.spans) > 4 or CAPTION.match(line.text):
                 break
-            if line.size > largest and from_top and len(line.text) > 4:  # A title, though it may be repeated.
-                break
+            numbered = any(span.text.isdecimal() for span in line.spans)
+            if line.size > (1.2 if numbered else 1) * largest and from_top and len(line.text) > 4:
+                break  # A title, though it may be repeated.
             if _is_in_grid(line, page):
                 break
             if index + 1 == len(lines) or abs(lines[index + 1].middle - line.middle) > 1.8 * line.size:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from liteparse.types import TextItem, WordBox
 
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
-_ENDS_IN_DIGIT = re.compile(r".\d[.,;:)]?$")
+_ENDS_IN_DIGIT = re.compile(r"\d(?<=\S.)[.,;:)]?(?!\S)")
 _INNER_DASH = re.compile(r"\w[–—]\w")
 _AS_LITEPARSE = str.maketrans("–—‘’“”", "--''\"\"")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -25,24 +26,37 @@ class Glyphs:
     def __init__(self, page: Any) -> None:
         from pypdfium2 import raw
 
-        self._page = page.get_textpage()
+        self._source, self._page = page, page.get_textpage()
         self._box, self._quarters = page.get_bbox(), page.get_rotation() // 90
         count = max(self._page.count_chars(), 0)
         units = (ctypes.c_ushort * (2 * count + 1))()
         length = raw.FPDFText_GetText(self._page, 0, count, units)
         self._text = bytes(units)[: 2 * length].decode("utf-16-le", "replace").rstrip("\0")
         self._dashed = self._dashed_words()
+        self._gapped: dict[str, str] = {}
+
+    def is_stamped_scan(self) -> bool:
+        """Whether a picture fills the page, with no more text than a stamp or a number has."""
+        from pypdfium2 import raw
+
+        if len(self._text) > 80:
+            return False
+        width, height = self._source.get_size()
+        pictures = (each.get_bounds() for each in self._source.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+        return any((right - left) * (top - bottom) > 0.7 * width * height for left, bottom, right, top in pictures)
 
     def respellings(self, text: str, words: Sequence[WordBox], size: float, height: float) -> dict[int, str]:
         """The true spelling of some of an item's words, by their place in it."""
         found = {}
         if self._dashed and "-" in text:
             found = {index: self._dashed[word.text] for index, word in enumerate(words) if word.text in self._dashed}
-        if height > size and words and "$" not in text:
-            # A tall word may end in a raised digit: read plainly, 10⁶ would be 106.
-            usual = min([word.height for word in words]) if len(words) > 1 else 1.1 * size
-            for index, word in enumerate(words) if height > usual + 0.1 * size else ():
-                if word.height > usual + 0.1 * size and _ENDS_IN_DIGIT.search(word.text):
+        if self._gapped:
+            found |= {index: self._gapped[word.text] for index, word in enumerate(words) if word.text in self._gapped}
+        # A word of an odd height may end in a raised digit: read plainly, 10⁶ would be 106.
+        if (len(words) > 1 or height > 1.2 * size) and _ENDS_IN_DIGIT.search(text) and "$" not in text:
+            usual = min([word.height for word in words]) if len(words) > 1 else 0
+            for index, word in enumerate(words):
+                if word.height > usual + 0.02 and _ENDS_IN_DIGIT.search(word.text) and index not in found:
                     found[index] = self._with_superscripts(word)
         return found
 
@@ -76,12 +90,17 @@ class Glyphs:
             for character, baseline in zip(word.text, baselines, strict=True)
         )
 
-    def beyond_16_bits(self) -> Iterator[TextItem]:
-        """The letters of formulas, emoji and rarer Chinese characters."""
+    def beyond_16_bits(self, items: Sequence[TextItem]) -> Iterator[TextItem]:
+        """The letters of formulas, emoji and rarer Chinese characters. Those inside a word become respellings."""
         from liteparse.types import TextItem, WordBox
         from pypdfium2 import raw
 
+        if not _BEYOND_16_BITS.search(self._text):
+            return
+        inside = self._find_gapped(items)
         for earlier, found in enumerate(_BEYOND_16_BITS.finditer(self._text)):
+            if found.start() in inside:
+                continue
             if (index := raw.FPDFText_GetCharIndexFromTextIndex(self._page, found.start() + earlier)) < 0:
                 continue
             box = self._on_screen(*self._page.get_charbox(index, loose=True))
@@ -89,6 +108,22 @@ class Glyphs:
             size = raw.FPDFText_GetFontSize(self._page, index)
             size = size if 0.3 * box[3] < size < 1.1 * box[3] else box[3] / 1.2
             yield TextItem(found[0], *box, font_height=size, words=[WordBox(found[0], *box)])
+
+    def _find_gapped(self, items: Sequence[TextItem]) -> set[int]:
+        """Notes the words that have lost their middle, as `f(𝑥)` does, and returns their places in the text."""
+        written = Counter(
+            word.text for item in items if not item.rotation and "$" not in item.text for word in item.words
+        )
+        tokens: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
+        for token in re.finditer(r"\S+", self._text):
+            tokens[_BEYOND_16_BITS.sub("", token[0])].append(token)
+        places: set[int] = set()
+        for rest, found in tokens.items():
+            whole = found[0][0]
+            if rest not in whole and written[rest] == len(found) and all(token[0] == whole for token in found):
+                self._gapped[rest] = whole
+                places.update(*(range(*token.span()) for token in found))
+        return places
 
     def _on_screen(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float, float, float]:
         """Left, top, width and height, as the page is shown."""

@@ -31,6 +31,10 @@ def mark(pages: Sequence[list[Block]], bookmarks: Bookmarks) -> None:
     _set_levels(headings)
 
 
+def is_numbered(heading: str) -> bool:
+    return bool(_NUMBERED.match(heading))
+
+
 def _key(title: str) -> str:
     return re.sub(r"[\W_]+", "", _NUMBERING.sub("", title)).casefold() or title
 

@@ -15,7 +15,7 @@ LINK_START, LINK_TARGET, LINK_END = "\x01", "\x02", "\x03"
 
 BULLETS = "•◦▪▫‣⁃●○■□◆◇►▸➢➤✓✔∙·\uf0a7\uf0b7\uf0d8\uf0fc\uf076\uf06e\uf0a8"
 MARKER = re.compile(
-    rf"(?:(?P<bullet>[{BULLETS}]\s*|[-*o]\s+)|(?P<number>\d{{1,3}})[.)]\s+|\(?(?:[a-z]|[ivx]+|\d\d?)\)\s+|[a-z]\.\s+|\[\d+\]\s+)(?=\S)"
+    rf"(?:(?P<bullet>[{BULLETS}]\s*|[-o]\s+)|\*+\s+|(?P<number>\d{{1,3}})[.)]\s+|\(?(?:[a-z]|[ivx]+|\d\d?)\)\s+|[a-z]\.\s+|\[\d+\]\s+)(?=\S)"
 )
 CAPTION = re.compile(
     r"(?:table|tabelle|tableau|tabla|fig(?:ure|ura|\.)|abbildung|exhibit|chart)\s+[A-Z]{0,2}[-.]?[\dIVX]|(?:sources?|notes?)\s*[:.]",

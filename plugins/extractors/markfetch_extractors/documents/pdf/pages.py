@@ -21,7 +21,7 @@ _BOLD = re.compile(
     r"bold|black|heavy|demi|-medi(?:ital)?$|[-.]bd?(?:it?)?$|(?:cm|sf)(?:ss)?bx|cmb\d|(?-i:T[BZ]I?$)", re.I
 )
 _MONO = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|(?:cm|sf|tx)tt|nimbusmon|code(?:pro|-|$)", re.I
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|(?:cm|sf|ec|[t1]x)tt|nimbusmon|code(?:pro|-|$)", re.I
 )
 _CONTROLS = re.compile("[\0-\x1f\x7f\ufffe\uffff]")
 _WIDE_GAP = 0.75
@@ -35,7 +35,8 @@ def page_of(parsed: Any, glyphs: Glyphs, links: dict[str, int]) -> Page:
     """
     directions: dict[int, list[TextItem]] = {}
     slanted: list[TextItem] = []
-    for item in (*parsed.text_items, *glyphs.beyond_16_bits()):
+    items = parsed.text_items
+    for item in (*items, *glyphs.beyond_16_bits(items)):
         if 25 < (rotation := item.rotation) % 90 < 65:  # A watermark, or a chart's label.
             slanted.append(item)
         else:
@@ -44,7 +45,7 @@ def page_of(parsed: Any, glyphs: Glyphs, links: dict[str, int]) -> Page:
     turn = _turn(main, parsed)
     spans = _spans(directions.pop(main, []), turn, glyphs)
     page = Page(parsed.page_num, parsed.width if main % 2 else parsed.height, spans)
-    page.turned = [_spans(items, _turn(direction, parsed), glyphs) for direction, items in directions.items()]
+    page.turned = [_spans(each, _turn(direction, parsed), glyphs) for direction, each in directions.items()]
     page.turned.append(_spans(slanted, None, glyphs))
     # What is typed into a form is among the items; what is ticked is not.
     if boxes := [
@@ -96,6 +97,8 @@ def _spans(items: Sequence[TextItem], turn: Turn | None, glyphs: Glyphs) -> list
         # The nominal size leaves out the text matrix; the scaled one wavers where letters are stretched to justify.
         size, nominal = item.font_height or height or 1, item.font_size or 0
         size = nominal if abs(nominal - size) < 0.05 * size else size
+        if len(boxes) > 2 and not turn and not text[0].isalpha() and 0 < boxes[0].height < 0.8 * boxes[1].height:
+            size *= boxes[1].height / boxes[0].height  # The size is the first letter's, here a footnote's number.
         bold, mono = _style(item.font_name or "")
         if turn:
             pieces: Sequence[WordBox | TextItem] = boxes or [item]

@@ -30,11 +30,14 @@ def _read(data: bytes, supplement: Supplement) -> Document:
     furniture = Furniture(supplement.page_count)
     links: dict[str, int] = {}
     laid_out: dict[int, list[Block]] = {}
+    stamped: list[int] = []
     for batch in _batches(data, supplement.page_count):
         pages = []
         for parsed in batch:
             with supplement.glyphs(parsed.page_num) as glyphs:
                 pages.append(page_of(parsed, glyphs, links))
+                if pages[-1].spans and glyphs.is_stamped_scan():
+                    stamped.append(parsed.page_num)
         furniture.remove(pages)
         laid_out.update({page.number: lay_out(page) for page in pages})
     numbers = range(1, supplement.page_count + 1)
@@ -44,9 +47,11 @@ def _read(data: bytes, supplement: Supplement) -> Document:
     return result.document(
         data,
         markdown.write(blocks, list(links)),
-        title=supplement.property("Title") or (markdown.plain(largest.text) if largest else None),
+        title=supplement.property("Title")
+        or (markdown.plain(largest.text) if largest and not headings.is_numbered(largest.text) else None),
         author=supplement.property("Author"),
         failed=[number for number in numbers if number not in laid_out],
+        stamped=stamped,
     )
 
 

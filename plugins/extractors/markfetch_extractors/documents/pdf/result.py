@@ -21,7 +21,12 @@ def stated(value: object) -> str | None:
 
 
 def document(
-    data: bytes, pages: Sequence[str], title: str | None, author: str | None, failed: Sequence[int]
+    data: bytes,
+    pages: Sequence[str],
+    title: str | None,
+    author: str | None,
+    failed: Sequence[int],
+    stamped: Sequence[int] = (),
 ) -> Document:
     skipped = set(failed)
     empty = [number for number, page in enumerate(pages, 1) if not page and number not in skipped]
@@ -36,6 +41,8 @@ def document(
     notes = ["The file is truncated, so some of its text may be missing."] if truncated else []
     if empty:
         notes.append(f"There is no text layer on {name_pages(empty)} (scanned, only pictures, or blank).")
+    if stamped:
+        notes.append(f"A picture fills {name_pages(stamped)}, with hardly any text layer: words in it were not read.")
     if failed:
         notes.append(f"The file is damaged: {name_pages(failed)} could not be read.")
     markdown, anchors = join_pages(pages)
