@@ -90,9 +90,10 @@ async def test_playwright_reaches_nothing_forbidden(browse, try_every_way):
 
 
 @pytest.mark.parametrize("engine", ["patchright", "scrapling", "obscura"])
-async def test_each_engine_renders_and_is_guarded(engine, request, own_browser, site, try_every_way):
+async def test_each_engine_renders_and_is_guarded(engine, request, own_browser, site, try_every_way, monkeypatch):
     address = {"cdp_url": await asyncio.to_thread(request.getfixturevalue, "cdp_url")} if engine == "obscura" else {}
     web = own_browser(browser={"engine": engine, **address})
+    monkeypatch.setenv("HTTP_PROXY", site.url)  # The driver must not look for a local browser through it.
     document = await web.fetch(site.serve("/", SHELL))
     assert "The moon pulls" in document.markdown
     assert [each.plugin for each in document.attempts if each.hook == "render"] == [engine.replace("obscura", "cdp")]
@@ -116,13 +117,6 @@ async def test_a_cdp_browser_that_ignores_our_proxy(cdp_url, own_browser, site, 
     assert document.rendered is isolated
     assert len(site.hits("/")) == 1 + isolated
     assert isolated or "cdp_isolated" in document.notes[0]
-
-
-async def test_the_users_proxy_is_not_asked_for_a_local_cdp_browser(cdp_url, own_browser, site, make_site, monkeypatch):
-    web, proxy = own_browser(browser={"engine": "cdp", "cdp_url": cdp_url}), make_site()
-    monkeypatch.setenv("HTTP_PROXY", proxy.url)
-    assert (await web.fetch(site.serve("/", SHELL))).rendered
-    assert not proxy.seen
 
 
 async def test_a_cdp_browser_that_blocks_private_addresses_itself_is_accepted(monkeypatch):

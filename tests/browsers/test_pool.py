@@ -43,7 +43,7 @@ def started():
 
 
 async def test_it_starts_on_need_recovers_from_a_crash_and_closes_when_idle(own_browser, site, started):
-    web = own_browser(browser={"idle_timeout": 0.5})
+    web = own_browser(browser={"idle_timeout": 2})
     await web.fetch(site.serve("/short", "<p>Closed on Sundays.</p>"))
     assert not started()
 
@@ -56,21 +56,20 @@ async def test_it_starts_on_need_recovers_from_a_crash_and_closes_when_idle(own_
     document = await web.fetch(site.handle("/app", kill_the_browser_once), force_render=True)
     assert "webdriver is false" in document.markdown
     assert len(site.hits("/app")) == 2
-    running = started()
-    assert running
-    await eventually(lambda: not alive(running) and not started())
 
-
-async def test_a_crashed_tab_is_reported_at_once(own_browser, site, started):
-    def kill_the_renderers(handler):
+    def kill_the_tabs(_handler):
         for process in started():
             with suppress(psutil.Error):
                 if "--type=renderer" in " ".join(process.cmdline()):
                     process.kill()
 
-    site.handle("/crash", kill_the_renderers)
+    site.handle("/crash", kill_the_tabs)
     with pytest.raises(FetchError, match="crashed the browser's tab"):
-        await own_browser().fetch(site.serve("/", "<script>fetch('/crash')</script>"), wait_for="#never")
+        await web.fetch(site.serve("/", "<script>fetch('/crash')</script>"), wait_for="#never")
+
+    running = started()
+    assert running
+    await eventually(lambda: not alive(running) and not started())
 
 
 async def test_limits_cancels_and_strict_mode(own_browser, site, started):

@@ -23,6 +23,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 15
+HURRIED_SECONDS = 0.3
 # Without this, each page of a batch would wait for the same failure.
 RETRY_LAUNCH_SECONDS = 10
 
@@ -33,7 +34,7 @@ class _Process:
     def __init__(self, engine: Engine) -> None:
         self.spares: deque[asyncio.Task[Tab]] = deque()
         self.renders = 0
-        self.served = 0
+        self.last_used = float("-inf")
         self._engine = engine
         self._exits = AsyncExitStack()
         self._failed_at: float | None = None
@@ -97,12 +98,12 @@ class Pool:
         await self._slots.acquire()
         process = self._current()
         opening = process.spares.popleft() if process.spares else asyncio.create_task(process.new_tab())
+        hurried = process.renders > 0 or time.monotonic() - process.last_used < HURRIED_SECONDS
         process.renders += 1
-        process.served += 1
         try:
             tab = await asyncio.shield(opening)
-            # A program that renders once would only be slowed by a spare. The page gets the processor first.
-            if process.served > 1:
+            # A spare is made after the render, so as not to slow it, unless the next one will come too soon for that.
+            if hurried:
                 tab.page.once("domcontentloaded", lambda _page: self._prepare_spares(process))
             yield tab
         except BrowserLostError:
@@ -142,6 +143,7 @@ class Pool:
             self._retire(process)
         self._slots.release()
         process.renders -= 1
+        process.last_used = time.monotonic()
         if process.renders:
             return
         if process is not self._process:

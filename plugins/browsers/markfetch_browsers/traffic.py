@@ -105,7 +105,7 @@ class Traffic:
             else:
                 changes = await self._on_request(event["request"], is_page=is_page)
         except MarkfetchError as error:
-            self._ending, changes = error, None
+            self._ending, changes = error if is_page else self._ending, None
         except Exception:
             changes = None  # The page has moved on or closed.
         method, changes = (
