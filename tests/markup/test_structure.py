@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 CASES = {
@@ -89,6 +91,14 @@ CASES = {
 @pytest.mark.parametrize(("html", "expected"), CASES.values(), ids=CASES)
 def test_markup(md, html, expected):
     assert md(html) == expected
+
+
+@pytest.mark.parametrize(
+    "opening", ["<ul><li>{} ", "<ol><li><blockquote>{} ", "<blockquote>{} ", "<blockquote><ul><ul><li>{} "]
+)
+def test_a_deep_thread_is_still_markdown(md, opening):
+    markdown = md("".join(opening.format(f"reply{number}") for number in range(30)))
+    assert re.findall(r"reply\d+|<", markdown) == [f"reply{number}" for number in range(30)]
 
 
 def test_ids_map_to_their_lines(convert):

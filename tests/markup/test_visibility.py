@@ -122,6 +122,11 @@ def test_every_panel_is_under_its_label(md, html):
     assert md(html) == "**npm**\n\nOne\n\n**pip**\n\nTwo"
 
 
+def test_a_panel_that_is_a_code_block(md):
+    html = '<button role="tab" aria-controls="a">pip</button><pre id="a" hidden>pip install x</pre>'
+    assert md(html) == "**pip**\n\n```\npip install x\n```"
+
+
 def test_a_drop_down_of_variants_is_listed_and_others_are_not(md):
     html = """<p>Size: <select name="size"><option value="">Choose<option>S<option>M</select>
     <select name="country"><option>Chad<option>Peru</select>"""

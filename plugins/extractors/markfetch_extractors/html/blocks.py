@@ -21,6 +21,8 @@ from markfetch_extractors.html.panels import LABEL
 
 # Blocks to a browser that the writer would run into their neighbours.
 _PLAIN_BLOCKS = "form, fieldset, legend, center, hgroup, dialog, search, marquee, dir"
+_NESTING = "ul, ol, menu, li, blockquote"
+_DEEPEST = 14
 _ROLES = {
     "table": "table",
     "grid": "table",
@@ -46,7 +48,8 @@ def normalise(root: Element) -> None:
     for panel in root.select(f"[{LABEL}]"):
         label = panel.attr(LABEL)
         if label and not is_empty(panel) and not words_of(panel.select_one(HEADINGS) or Text("")).startswith(label):
-            panel.insert(0, Element("p", None, [make("strong", label)]))
+            holder = panel if panel.matches("div, section, li, td") else panel.wrap(Element("div"))
+            holder.insert(0, Element("p", None, [make("strong", label)]))
     for heading in root.select(HEADINGS):
         _tidy_heading(heading)
     for term in root.select("dt, summary"):
@@ -57,6 +60,7 @@ def normalise(root: Element) -> None:
         _number(items)
     for item in reversed(root.select("li")):
         _tidy_item(item)
+    _limit_nesting(root)
     for formula in root.select('math[display="block"]'):
         if formula.closest(f"td, th, a, {HEADINGS}") is None:
             formula.wrap(Element("div"))
@@ -159,6 +163,22 @@ def _remove_empty_blocks(root: Element) -> None:
             ):
                 block.tag = "span"
                 block.insert_before(Text(" "))
+
+
+def _limit_nesting(root: Element) -> None:
+    """Parsers give up on deep nesting, so the writer would leave all of a long comment thread as HTML."""
+    depths: dict[Element, int] = {}
+    for element in root.select(_NESTING):
+        above = element.parent.closest(_NESTING) if element.parent is not None else None
+        in_list = element.tag == "li" and above is not None and above.tag not in ("li", "blockquote")
+        # A list takes two levels, one of them for its items.
+        levels = 0 if in_list else 1 if element.tag == "blockquote" else 2
+        depths[element] = levels + (depths.get(above, 0) if above is not None else 0)
+    for element, depth in depths.items():
+        if depth > _DEEPEST:
+            if element.tag == "li" and not isinstance(neighbour(element.children), Element):
+                element.insert(0, Text("• "))
+            element.tag = "div"
 
 
 def _number(items: Element) -> None:

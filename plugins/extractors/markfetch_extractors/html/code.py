@@ -99,7 +99,8 @@ def _remove_furniture(block: Element) -> None:
     for element in block.select(f"button, div[class], a[class], {_MAY_BE_GUTTER}"):
         names = f"{names_of(element)} {element.attr('style') or ''}"
         if element.tag == "button":
-            furniture = len(element.text.strip()) < min(size, 30)
+            furniture = bool(_TOOLBAR.search(f"{names} {element.text[:40].lower()}")) or element.parent == block
+            furniture = furniture and len(element.text.strip()) < min(size, 30)
         elif _GUTTER.search(names) and _NUMBERS.fullmatch(element.text):
             furniture = len(element.text.strip()) < size
         else:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import discard, is_all_of, make, names_of, neighbour, words_of
+from markfetch_extractors.html.edits import discard, has_text, is_all_of, make, names_of, neighbour, words_of
 from markfetch_extractors.html.page import Page
 
 # No page can hold these: a tag name in HTML starts with a letter.
@@ -163,8 +163,9 @@ def _wrap_run(target: Element, starts: set[Element]) -> Element | None:
 def place(root: Element, notes: Sequence[Footnote]) -> None:
     for sidenote in root.select("span.sidenote, span.marginnote, span.ltx_note_outer"):
         sidenote.remove(".ltx_note_mark, .ltx_note_type, .ltx_tag")
-        sidenote.insert(0, Text(" ("))
-        sidenote.append(Text(")"))
+        if has_text(sidenote):
+            sidenote.insert(0, Text(" ("))
+            sidenote.append(Text(")"))
     if not notes:
         return
     by_number = {str(number): note for number, note in enumerate(notes)}

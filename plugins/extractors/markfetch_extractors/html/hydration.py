@@ -96,7 +96,7 @@ def _reveal_noscript(noscript: Element, has_image: bool) -> bool:
         return False
     noscript.tag = "div"
     noscript.set_inner_html(markup)
-    noscript.remove("style, iframe, noscript")
+    noscript.remove("style, iframe").strip_tags("noscript")
     if text := noscript.text.strip():
         return len(text) > _LONGEST_NOTICE or not _ASKS_FOR_SCRIPTS.search(text)
     noscript.tag = "span"

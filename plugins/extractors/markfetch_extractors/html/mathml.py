@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 _DEEPEST = 60
 _ESCAPES = str.maketrans(
@@ -44,6 +44,8 @@ _NEEDLESS_BRACES = re.compile(r"(?<=[_^])\{([^\W_])\}(?![^\W_])")
 
 
 def to_tex(formula: Element) -> str:
+    if any(isinstance(node, Text) and node.data.strip() for node in formula.children):
+        return formula.text
     return _NEEDLESS_BRACES.sub(r"\1", "".join(_write(part, 0) for part in _parts(formula)) or formula.text)
 
 

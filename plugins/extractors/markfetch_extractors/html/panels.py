@@ -78,7 +78,14 @@ def _by_position(elements: list[Element]) -> list[tuple[Element, Element]]:
 
 
 def _label(tab: Element, panel: Element) -> None:
-    if tab == panel or tab in panel.ancestors or panel.attr(LABEL) is not None:
+    if (
+        tab == panel
+        or tab in panel.ancestors
+        or tab.closest("pre")
+        or (panel.parent and panel.parent.closest("pre, code"))
+    ):
+        return
+    if panel.attr(LABEL) is not None:
         return
     label = " ".join(" ".join(tab.strings).split())
     # An accordion's header already stands above its panel, and is often a heading.

@@ -159,7 +159,12 @@ def _has_span(row: list[Element | None]) -> bool:
 def _write_records(table: Element, grid: Grid) -> None:
     """No cell of a GFM table can hold lines of code, so each cell becomes a block under its column's name."""
     header, body = _split_header(grid) if len(grid) > 1 else ([], grid)
-    names = [words_of(cell)[:_LONGEST_REPEATED] if cell is not None else "" for cell in (header or [grid[0]])[-1]]
+    columns = [dict.fromkeys(row[column] for row in header) for column in range(len(grid[0]))]
+    names = [" ".join(words_of(cell) for cell in cells if cell is not None) for cells in columns]
+    unused = any(all(cell is None or is_empty(cell) for cell in cells) for cells in zip(*body, strict=True))
+    has_code = any(cell and cell.find("pre") for cells in columns for cell in cells)
+    if unused or has_code or any(len(name) > _LONGEST_REPEATED for name in names):
+        names, body = [""] * len(names), grid
     table.clear()
     table.tag = "div"
     seen = set()
@@ -168,7 +173,7 @@ def _write_records(table: Element, grid: Grid) -> None:
             if cell is not None and cell not in seen and not is_empty(cell):
                 seen.add(cell)
                 cell.tag = "div"
-                if header and name:
+                if name:
                     cell.insert(0, Text(" "))
                     cell.insert(0, make("strong", f"{name}:"))
                 table.append(cell)
