@@ -1,0 +1,150 @@
+"""From each block's chance of being content to a choice that a reader can use."""
+
+import re
+
+import numpy as np
+
+from markfetch_extractors.selection.arrays import Floats, Indexes, Mask, nearest_marked, running, within
+from markfetch_extractors.selection.features import Features
+from markfetch_extractors.selection.outline import MARK, Outline
+
+_CAUTION = 0.8
+"""Below 1, a doubtful block is kept more readily than the best F1 asks: a lost line costs more than an extra one."""
+_LONGEST_CELL = 120
+_LONGEST_LABEL = 14
+_LARGEST_CARD = 40
+_AUTHOR = (
+    '[itemprop="author"], [rel="author"], [class*="author" i], [class*="username" i], [class*="user-name" i], '
+    '[class*="creator"], a[href*="/user"], a[href*="/u/"], a[href*="member"], a[href*="profile"], a[href*="uid"]'
+)
+_PRICE = re.compile(r"[$€£¥₹₩₽￥] ?\d|\d\s?(?:[$€£¥₹₩₽円元]|kr\b|zł|Kč|CHF|EUR|USD)")
+
+
+def choose(outline: Outline, features: Features, chances: Floats, page_type: str) -> Mask:
+    """Which blocks to keep. `chances` has a value for each block."""
+    choice = _Choice(outline, features, chances)
+    choice.keep_code()
+    if page_type in ("product", "collection", "listing"):
+        choice.keep_prices(of_product=page_type == "product")
+    if page_type == "forum":
+        choice.keep_authors()
+    choice.keep_headings()
+    choice.keep_title()
+    for structure in choice.structures:
+        choice.keep[structure] = choice.keep[structure].any()
+    return choice.keep
+
+
+def _threshold(chances: Floats, words: Floats) -> float:
+    """Expected F1 is highest when the threshold is half of it, so an unclear page keeps more."""
+    order = np.argsort(-chances)
+    expected = np.cumsum(chances[order] * words[order])
+    return _CAUTION * float((expected / (np.cumsum(words[order]) + expected[-1])).max())
+
+
+class _Choice:
+    def __init__(self, outline: Outline, features: Features, chances: Floats) -> None:
+        self._outline, self._features = outline, features
+        self._words = words = features.words[outline.blocks]
+        self._marks = outline.block_marks
+        self._body = outline.markup.elements[0]
+        self._chances = chances = chances.copy()
+        threshold = _threshold(chances, words)
+        self.structures = self._divided_structures(chances >= threshold)
+        for structure in self.structures:
+            chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
+        self.keep: Mask = chances >= threshold
+
+    def _spans(self, selector: str) -> tuple[list[int], Indexes, Indexes]:
+        """The places of the matching elements that have text, their first blocks, and the blocks after their last."""
+        markup, block_of = self._outline.markup, self._outline.piece_block
+        places = np.array([markup.places[element] for element in self._body.select(selector)], np.intp)
+        places = places[markup.end_piece[places] > markup.first_piece[places]]
+        return places.tolist(), block_of[markup.first_piece[places]], block_of[markup.end_piece[places] - 1] + 1
+
+    def _divided_structures(self, keep: Mask) -> list[slice]:
+        """Tables and lists that would be kept in part. Those that lay out a page or its cards may be."""
+        places, firsts, ends = self._spans("table, ul, ol, dl")
+        kept_before = running(keep)
+        kept = kept_before[ends] - kept_before[firsts]
+        found, covered = [], 0
+        for index in np.flatnonzero((kept > 0) & (kept < ends - firsts)).tolist():
+            element, first, end = self._outline.markup.elements[places[index]], int(firsts[index]), int(ends[index])
+            if first < covered:
+                continue
+            is_whole = end - first <= 2 * len(element.find_all(["li", "dd", "dt", "td", "th"]))
+            if element.tag == "table":
+                holds_data = self._words[first:end].max() < _LONGEST_CELL or element.find("th") is not None
+                is_whole = is_whole and holds_data and element.find(["table", "h1", "form"]) is None
+            if is_whole:
+                found.append(slice(first, covered := end))
+        return found
+
+    def _homes(self, keep: Mask) -> Indexes:
+        """For each block, the smallest node around it in which something is kept."""
+        outline = self._outline
+        kept = np.zeros(len(outline.parent))
+        kept[outline.blocks] = keep
+        return nearest_marked(within(kept, outline.end) > 0, outline.parent)[outline.blocks]
+
+    def keep_code(self) -> None:
+        """Code belongs to the kept text beside it, as does the code beside that."""
+        is_code = self._marks & MARK["pre"] > 0
+        if (is_code & ~self.keep).any():
+            kept_before, prose = running(self.keep), np.flatnonzero(~is_code)
+            bounds = np.concatenate([[0, 0], prose, [len(is_code) - 1] * 2])
+            code = np.flatnonzero(is_code)
+            passed = prose.searchsorted(code)
+            self.keep[code] |= kept_before[bounds[passed + 3] + 1] > kept_before[bounds[passed]]
+
+    def keep_prices(self, *, of_product: bool) -> None:
+        """A kept card keeps its prices, and a product the first price under its name."""
+        outline, family = self._outline, self._features.family
+        short = np.flatnonzero(self._features.has_digits[outline.blocks] & (self._words <= _LONGEST_LABEL))
+        prices = short[[bool(_PRICE.search(outline.text(block))) for block in short.tolist()]]
+        cards = self._homes(self.keep)[prices]
+        is_card = (np.bincount(family)[family[cards]] > 2) & (outline.end[cards] - cards < _LARGEST_CARD)
+        self.keep[prices[is_card]] = True
+        if of_product and len(titles := np.flatnonzero(self._marks & MARK["h1"])):
+            self.keep[prices[(prices > titles[0]) & (prices < titles[0] + _LARGEST_CARD / 2)][:1]] = True
+
+    def keep_authors(self) -> None:
+        """Each kept post keeps the first name that stands in it."""
+        _, firsts, ends = self._spans(_AUTHOR)
+        named = np.unique(firsts[ends - firsts == 1])
+        named = named[(self._words[named] <= _LONGEST_LABEL) & (self._marks[named] & MARK["nav"] == 0)]
+        named = named[[len(self._outline.text(block).strip()) > 1 for block in named.tolist()]]
+        prose = self.keep.copy()
+        prose[named] = False
+        posts, first = np.unique(self._homes(prose & (self._chances > 0.5))[named], return_index=True)
+        self.keep[named[first[posts > 0]]] = True
+
+    def keep_headings(self) -> None:
+        """A heading stays with the section that it opens."""
+        outline, keep = self._outline, self.keep
+        places, firsts, starts = self._spans("h1, h2, h3, h4, h5, h6")
+        kept_before, words_before = running(keep * self._words), running(self._words)
+        section_ends = [len(keep)] * 7
+        for place, first, start in zip(places[::-1], firsts[::-1].tolist(), starts[::-1].tolist(), strict=True):
+            rank = int(outline.markup.tags[place][1])
+            end = section_ends[rank]
+            section_ends[rank:] = [first] * (7 - rank)
+            if start >= end or keep[first] or kept_before[end] == kept_before[start]:
+                continue
+            # A section also ends with the group that holds the heading and what follows it.
+            group = outline.blocks[first]
+            while outline.end[group] <= outline.blocks[start]:
+                group = outline.parent[group]
+            end = min(end, outline.blocks.searchsorted(outline.end[group]))
+            share = (kept_before[end] - kept_before[start]) / (words_before[end] - words_before[start])
+            if (keep[start] or share > 0.8) and (group or self._chances[first] > 0.05):
+                keep[first:start] = True
+
+    def keep_title(self) -> None:
+        """The last top heading before the content, which bylines and buttons often part from it."""
+        _, firsts, ends = self._spans("h1")
+        if not self.keep[firsts].any():
+            kept_before = running(self.keep * self._words)
+            in_logo = (self._marks[firsts] & MARK["a"] > 0) & (self._chances[firsts] < 0.05)
+            for index in np.flatnonzero((kept_before[firsts] <= kept_before[-1] / 4) & ~in_logo)[-1:]:
+                self.keep[firsts[index] : ends[index]] = True

@@ -1,0 +1,69 @@
+"""Where each node of an outline stands among the others."""
+
+import numpy as np
+
+from markfetch_extractors.selection.arrays import Floats, Indexes, running
+from markfetch_extractors.selection.outline import HEADING, Outline
+
+_FAR = 100
+"""Greater distances look alike, so that the end of a long page is judged as its middle is."""
+
+
+def families(outline: Outline, shapes: Indexes) -> tuple[Indexes, Indexes]:
+    """A number shared by the nodes at one path of shapes, such as the prices of all cards; and each node's depth."""
+    known: dict[tuple[int, int], int] = {}
+    family, depth = [0], [0]
+    for parent, shape in zip(outline.parent.tolist()[1:], shapes.tolist()[1:], strict=True):
+        family.append(known.setdefault((family[parent], shape), len(known) + 1))
+        depth.append(depth[parent] + 1)
+    return np.array(family), np.array(depth)
+
+
+def neighbours(outline: Outline) -> Indexes:
+    """Parent, grandparent, both siblings, the blocks before and after, the last heading, and the first block inside.
+
+    Where there is none, the page stands in.
+    """
+    parent, end, count = outline.parent, outline.end, len(outline.parent)
+    after = np.where(end < end[parent], end, 0)
+    before = np.zeros(count, np.intp)
+    before[after] = np.arange(count)
+    before[0] = 0
+    blocks = np.concatenate([[0], outline.blocks, [0]])
+    passed = outline.blocks.searchsorted(np.arange(count + 1))
+    headings = np.maximum.accumulate(np.append(0, outline.blocks * (outline.block_marks & HEADING > 0)))
+    here = passed[:-1]
+    return np.array(
+        [parent, parent[parent], before, after, blocks[here], blocks[passed[end] + 1], headings[here], blocks[here + 1]]
+    ).T
+
+
+def measures(outline: Outline, words: Floats, family: Indexes, depth: Indexes, headline: int) -> Floats:
+    """Sizes, positions and repetition, a column each. `headline` is the node that names the page."""
+    parent, end, count = outline.parent, outline.end, len(words)
+    nodes, is_block = np.arange(count), words > 0
+    words_before, blocks_before = running(words), running(is_block)
+    before, size, blocks = (
+        words_before[:-1],
+        words_before[end] - words_before[:-1],
+        blocks_before[end] - blocks_before[:-1],
+    )
+    total, parent_size = size[0], size[parent]
+    _, first, twins, times = np.unique(parent * count + family, True, True, True)
+    around = np.flatnonzero((nodes <= headline) & (end > headline))
+    common = around[np.minimum(around.searchsorted(nodes, "right"), (-end[around]).searchsorted(-nodes)) - 1]
+    members, family_size = np.bincount(family)[family], np.bincount(family, size)[family]
+    shares = [
+        is_block, size / total, size / parent_size, before / total, (before + size) / total, nodes / count,
+        (before - before[parent]) / parent_size, nodes == parent + 1, end == end[parent], first[twins] == nodes,
+        family_size / total, np.bincount(twins, size)[twins] / parent_size, nodes < headline, common == nodes,
+        size[common] / total,
+    ]  # fmt: skip
+    amounts = [
+        size, blocks, size / blocks, depth, np.bincount(parent, minlength=count), times[twins], members,
+        family_size / members, depth - depth[common], depth[headline] - depth[common], np.abs(nodes - headline),
+    ]  # fmt: skip
+    capped = np.array(amounts, np.float32)
+    np.minimum(capped[3:], _FAR, out=capped[3:])
+    np.minimum(capped[:3], _FAR * 30, out=capped[:3])
+    return np.concatenate([np.array(shares, np.float32), np.log1p(np.abs(capped)) / 3]).T

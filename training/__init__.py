@@ -1,0 +1,1 @@
+"""Rebuilds the content-selection model from public data. See docs/extraction.md."""
