@@ -1,13 +1,13 @@
 """Finds where each slide begins, which anydoc does not say: a marked picture is put first on each."""
 
 import re
-from secrets import token_hex
 
 from markfetch_extractors.documents import writing
 from markfetch_extractors.documents.package import Package, attribute
 
+_MARK = "markfetchSlideBegins7f3a"
 _SHAPES = re.compile(rb"<(\w+:|)spTree(?:\s[^>]*)?(?<!/)>")
-_PICTURE = rb'\g<0><\1pic><\1nvPicPr><\1cNvPr id="0" name="" descr="%s"/></\1nvPicPr></\1pic>'
+_PICTURE = b'<%(p)bpic><%(p)bnvPicPr><%(p)bcNvPr id="0" name="" descr="%(mark)b"/></%(p)bnvPicPr></%(p)bpic>'
 _OPEN_PAGE = re.compile(rb"<draw:page(?:\s[^>]*)?(?<!/)>")
 _OPEN_TITLE = b'<draw:frame presentation:class="title"><draw:text-box><text:p>%s</text:p></draw:text-box></draw:frame>'
 
@@ -15,7 +15,7 @@ _OPEN_TITLE = b'<draw:frame presentation:class="title"><draw:text-box><text:p>%s
 class Deck:
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._mark = f"slide{token_hex(8)}x"
+
         main = package.main_part()
         related = package.related(main)
         ids = (attribute(slide, "id") for slide in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"))
@@ -24,21 +24,25 @@ class Deck:
 
     def marked(self) -> bytes:
         changed = {
-            part: _SHAPES.sub(_PICTURE % f"{self._mark}{index}".encode(), self._package.read(part), count=1)
-            for index, part in enumerate(self._parts)
-            if part in self._package.names
+            part: self._mark_slide(part, index) for index, part in enumerate(self._parts) if part in self._package.names
         }
         if not self._parts:
             changed["content.xml"] = _OPEN_PAGE.sub(self._mark_open_page, self._package.read("content.xml"))
         return self._package.with_parts(changed)
 
+    def _mark_slide(self, part: str, index: int) -> bytes:
+        mark = f"{_MARK}{index}".encode()
+        return _SHAPES.sub(
+            lambda tree: tree[0] + _PICTURE % {b"p": tree[1], b"mark": mark}, self._package.read(part), count=1
+        )
+
     def _mark_open_page(self, page: re.Match[bytes]) -> bytes:
         self._count += 1
-        return page[0] + _OPEN_TITLE % f"{self._mark}{self._count - 1}".encode()
+        return page[0] + _OPEN_TITLE % f"{_MARK}{self._count - 1}".encode()
 
     def split(self, markdown: str) -> list[str | None]:
         """Each slide's Markdown, or None for one that could not be read."""
-        before, *found = re.split(rf"^(?:#+ )?{self._mark}(\d+)$", markdown, flags=re.MULTILINE)
+        before, *found = re.split(rf"^(?:#+ )?{_MARK}(\d+)$", markdown, flags=re.MULTILINE)
         slides: list[str | None] = [None] * self._count
         for index, text in zip(map(int, found[::2]), found[1::2], strict=True):
             name = "" if re.search("^#+ ", text, re.MULTILINE) else f"## Slide {index + 1}"

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from markfetch_extractors.documents.pdf import rules
 from markfetch_extractors.documents.pdf.glyphs import Glyphs
-from markfetch_extractors.documents.pdf.model import LINK_END, LINK_START, LINK_TARGET, Box, Page, Span, Word
+from markfetch_extractors.documents.pdf.model import (
+    LINK_END,
+    LINK_START,
+    LINK_TARGET,
+    Box,
+    Page,
+    Span,
+    Word,
+    is_right_to_left,
+)
 
 if TYPE_CHECKING:
     from liteparse.types import AnnotationRect, ParsedPage, TextItem, WordBox
@@ -114,7 +123,9 @@ def _spans(items: Sequence[TextItem], turn: Turn | None, glyphs: Glyphs) -> list
             middle = lowest.y + lowest.height / 2
         span = Span(item.x, item.x + item.width, middle, size, text, words, bold, mono)
         # The words of a formula, or of right-to-left text, do not add up to the item.
-        divisible = " ".join([word[2] for word in words]) == text and words == sorted(words)
+        divisible = (
+            " ".join([word[2] for word in words]) == text and words[0][0] <= words[-1][0] and not is_right_to_left(text)
+        )
         if respelt := glyphs.respellings(text, boxes, size, height):
             for index, spelling in respelt.items():
                 span.text = span.text.replace(words[index][2], spelling, 1)

@@ -31,7 +31,7 @@ def _read(data: bytes, supplement: Supplement) -> Document:
     links: dict[str, int] = {}
     laid_out: dict[int, list[Block]] = {}
     stamped: list[int] = []
-    for batch in _batches(data, supplement.page_count):
+    for batch in _batches(data, supplement):
         pages = []
         for parsed in batch:
             with supplement.glyphs(parsed.page_num) as glyphs:
@@ -55,7 +55,7 @@ def _read(data: bytes, supplement: Supplement) -> Document:
     )
 
 
-def _batches(data: bytes, page_count: int) -> Iterator[list[Any]]:
+def _batches(data: bytes, supplement: Supplement) -> Iterator[list[Any]]:
     """liteparse's pages, a few at a time so that memory stays level."""
     from liteparse import LiteParse
 
@@ -63,14 +63,14 @@ def _batches(data: bytes, page_count: int) -> Iterator[list[Any]]:
         ocr_enabled=False,
         quiet=True,
         image_mode="off",
-        max_pages=page_count,  # Left alone, it stops at 1,000 without a word.
+        max_pages=supplement.page_count,  # Left alone, it stops at 1,000 without a word.
         continue_on_page_error=True,
         keep_headers_footers=True,
         emit_word_boxes=True,
         extract_text_metadata=True,
         extract_vector_graphics=True,
         extract_annotations=True,
-        extract_form_fields=True,
+        extract_form_fields=supplement.has_form,
     )
     try:
         # `parse_batches` would copy every word and line into a dataclass, which adds two fifths to its time.

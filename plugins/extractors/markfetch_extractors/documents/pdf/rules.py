@@ -34,9 +34,9 @@ def add_graphics(page: Page, graphics: Any, turn: Callable[..., tuple[float, flo
         elif shape.fill and width > _THIN:
             page.fills.append(Box(left, top, right, bottom))
     for line in graphics.lines:
-        left, top, right, bottom = (
-            turn(line.x1, line.y1, line.x2, line.y2) if turn else (line.x1, line.y1, line.x2, line.y2)
-        )
+        left, top, right, bottom = line.x1, line.y1, line.x2, line.y2
+        if turn:
+            left, top, right, bottom = turn(left, top, right, bottom)
         down = abs(right - left) < abs(bottom - top)
         at, start, end = (left, top, bottom) if down else (top, left, right)
         if abs(end - start) > _THIN:

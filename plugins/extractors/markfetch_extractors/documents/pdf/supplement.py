@@ -23,6 +23,7 @@ class Supplement:
                 raise encrypted("PDF") from None
             raise damaged("PDF", "its pages cannot be found") from None
         self.page_count = len(self._pdf)
+        self.has_form = bool(self._pdf.get_formtype())
 
     def close(self) -> None:
         self._pdf.close()
