@@ -1,7 +1,10 @@
 """The `render` cascade."""
 
+from __future__ import annotations
+
 from copy import copy
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from markfetch.cascade import Cascade
 from markfetch.errors import UnavailableError
@@ -10,12 +13,15 @@ from markfetch.installing import install_command
 from markfetch.net.urls import normalise
 from markfetch.policy import site_of
 
+if TYPE_CHECKING:
+    from markfetch.host import Host
+
 
 async def render(cascade: Cascade, request: Request) -> Response:
     """Raises UnavailableError if no browser can be had."""
     host, request = cascade.host, replace(request, url=normalise(request.url))
     if not (plugins := host.plugins.implementing("render")):
-        raise _no_browser(cascade)
+        raise no_browser(host)
     await host.dialer.check(request.url)
     # A second look at the same page takes no second turn, or a batch of script-built pages would cost double.
     again = not host.settings.policy.strict and any(each.plugin == "http" for each in cascade.attempts)
@@ -32,8 +38,8 @@ async def render(cascade: Cascade, request: Request) -> Response:
     raise cascade.first_failure("render") or UnavailableError("No browser plugin would load this page.")
 
 
-def _no_browser(cascade: Cascade) -> UnavailableError:
-    plugins = [plugin for plugin in cascade.host.plugins.plugins if "render" in plugin.hooks]
+def no_browser(host: Host) -> UnavailableError:
+    plugins = [plugin for plugin in host.plugins.plugins if "render" in plugin.hooks]
     chosen = [plugin for plugin in plugins if not (plugin.declared.lacks and plugin.declared.lacks(plugin.settings))]
     if plugins and not chosen:
         return UnavailableError("The browser is turned off.", "`markfetch plugins` shows the setting that does it.")

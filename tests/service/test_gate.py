@@ -5,7 +5,7 @@ import pytest
 
 from markfetch import SettingsError
 from markfetch.doors.http import gate
-from markfetch.doors.http.server import check_exposure
+from markfetch.doors.http.exposure import check_exposure
 from serving import PATIENCE, article
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}

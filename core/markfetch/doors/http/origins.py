@@ -1,13 +1,13 @@
 """Host and Origin checks, which keep web pages from using the service through a visitor's browser."""
 
 import re
-from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from markfetch.doors.http.exposure import is_address, is_loopback
 from markfetch.settings.service import ServerSettings
 
 _AUTHORITY = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d*)?", re.ASCII)
@@ -16,18 +16,6 @@ _AUTHORITY = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d*)?", re.ASCII
 def _name_in(authority: str) -> str:
     found = _AUTHORITY.fullmatch(authority)
     return (found[1] or found[2]) if found else ""
-
-
-def _is_address(name: str) -> bool:
-    try:
-        ip_address(name)
-    except ValueError:
-        return False
-    return True
-
-
-def is_loopback(name: str) -> bool:
-    return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)
 
 
 class OriginCheck:
@@ -62,7 +50,7 @@ class OriginCheck:
     def _host_allowed(self, name: str) -> bool:
         # DNS rebinding needs a name, so a bare address is safe. Probes and port mappings send those.
         return bool(name) and (
-            name in self._names or "*" in self._names or name.endswith(self._suffixes) or _is_address(name)
+            name in self._names or "*" in self._names or name.endswith(self._suffixes) or is_address(name)
         )
 
     def _origin_allowed(self, origin: str, host: str) -> bool:

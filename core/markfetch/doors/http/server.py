@@ -15,11 +15,11 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 
-from markfetch.doors.http.origins import is_loopback
+from markfetch.doors.http.exposure import check_exposure
 from markfetch.doors.http.sockets import allow_more_sockets, listen
 from markfetch.doors.http.supervisor import Supervisor, stop_with_supervisor
 from markfetch.doors.toolbox import Toolbox
-from markfetch.errors import MarkfetchError, SettingsError
+from markfetch.errors import MarkfetchError
 from markfetch.host import Host
 from markfetch.logs import configure_logging
 from markfetch.settings import Settings
@@ -57,26 +57,6 @@ def serve_http(config: str | None, flags: Mapping[str, Any]) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
             factory = partial(_worker_app, config, flags, workers_file)
             Supervisor(uvicorn_config(settings, factory), listener, announce).run()
-
-
-def check_exposure(settings: Settings) -> None:
-    auth, server = settings.auth, settings.server
-    if auth.enabled and not auth.keys:
-        raise SettingsError("auth.enabled is true, but there are no keys.", "Set MARKFETCH_API_KEYS.")
-    exposed = not is_loopback(server.host)
-    if exposed and auth.enabled is None and not auth.keys:
-        raise SettingsError(
-            f"On {server.host} with no keys, anyone who can reach the port could fetch through this machine.",
-            "Set MARKFETCH_API_KEYS or, on a network that you trust, MARKFETCH_AUTH_ENABLED=false.",
-        )
-    if auth.required:
-        return
-    if auth.keys:
-        log.warning("auth.enabled is false, so the API keys are not checked.")
-    if exposed:
-        log.warning("Auth is off: anyone who can reach %s can use this service.", server.host)
-    if server.cors or "*" in server.allowed_hosts:
-        log.warning("Auth is off and the origin checks are open: any web page that you visit can use this service.")
 
 
 def _build_host(config: str | None, flags: Mapping[str, Any], workers_file: Path | None = None) -> Host:
