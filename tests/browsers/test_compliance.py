@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from markfetch import BlockedError, PolicyError, RateLimitError, __version__, hookimpl
+from markfetch import BlockedError, PolicyError, RateLimitError, __version__
 from markfetch.policy import cooldown
 from markfetch.policy.agents import AgentsTxt
 from markfetch.policy.signals import robots_refuses
+from markfetch.testing import FakeBrowser
 
 PAGE = "<p>High tide is at six.</p>"
 WALL = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>"
@@ -98,20 +99,14 @@ async def test_the_name_that_is_sent(in_mode, site, mode, honest, name):
 
 
 async def test_strict_allows_no_robots_exception_and_no_browser_after_a_block(in_mode, site):
-    rendered = []
-
-    class Browser:
-        @hookimpl
-        async def render(self, request):
-            rendered.append(request)
-
+    browser = FakeBrowser(WALL)
     site.serve("/robots.txt", "User-agent: *\nDisallow: /private", type="text/plain")
     with pytest.raises(PolicyError, match="robots"):
         await in_mode("strict").fetch(site.serve("/private", PAGE), respect_robots=False)
     for mode, renders in (("strict", 0), ("balanced", 1)):
         with pytest.raises(BlockedError):
-            await in_mode(mode, Browser).fetch(site.serve("/", WALL))
-        assert len(rendered) == renders
+            await in_mode(mode, browser).fetch(site.serve("/", WALL))
+        assert len(browser.requests) == renders
 
 
 async def test_the_cooldown_is_five_minutes_then_thirty_until_a_success(in_mode, site, monkeypatch):

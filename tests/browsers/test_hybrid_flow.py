@@ -6,23 +6,11 @@ import pytest
 
 from chromium import SHELL, TEXT
 from markfetch import BlockedError, FetchError, Request, Response, StatusError, hookimpl
+from markfetch.testing import FakeBrowser
 
 ARTICLE = f"<article><p id=tide>{TEXT}</p></article>"
 WALL = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>"
 APP = "<script src=/app.js></script>"
-
-
-class StandIn:
-    def __init__(self, result=ARTICLE, status=200):
-        self.result, self.status, self.requests, self.times = result, status, [], []
-
-    @hookimpl
-    async def render(self, request):
-        self.requests.append(request)
-        self.times.append(time.monotonic())
-        if isinstance(self.result, Exception):
-            raise self.result
-        return Response.from_text(request.url, self.result, status=self.status)
 
 
 @pytest.fixture
@@ -45,7 +33,7 @@ def using(make_web):
     ],
 )
 async def test_these_get_a_browser(using, site, reply):
-    document = await using(StandIn()).fetch(site.serve("/", **reply))
+    document = await using(FakeBrowser(ARTICLE)).fetch(site.serve("/", **reply))
     assert (document.markdown, document.rendered, document.notes) == (TEXT.strip(), True, ())
 
 
@@ -62,7 +50,7 @@ async def test_these_get_a_browser(using, site, reply):
     ],
 )
 async def test_these_do_not(using, site, reply):
-    browser = StandIn()
+    browser = FakeBrowser(ARTICLE)
     document = await using(browser).fetch(site.serve("/", **reply))
     assert (browser.requests, document.rendered) == ([], False)
     assert "JavaScript" not in " ".join(document.notes)
@@ -78,26 +66,30 @@ async def test_these_do_not(using, site, reply):
     ],
 )
 async def test_errors_that_a_browser_cannot_mend(using, site, reply):
-    browser = StandIn()
+    browser = FakeBrowser(ARTICLE)
     with pytest.raises(StatusError, match=str(reply["status"])):
         await using(browser).fetch(site.serve("/", SHELL, **reply))
     assert not browser.requests
 
 
 async def test_the_browser_waits_for_retry_after(using, site):
-    browser, answered = StandIn(), []
+    answered = []
 
     def route(handler):
         answered.append(time.monotonic())
         handler.reply(status=429, headers={"retry-after": 1})
 
-    assert (await using(browser).fetch(site.handle("/", route))).rendered
-    assert browser.times[0] - answered[-1] >= 0.99
+    class Browser:
+        @hookimpl
+        async def render(self, request):
+            return Response.from_text(request.url, f"<p>{time.monotonic() - answered[-1]}</p>")
+
+    assert float((await using(Browser).fetch(site.handle("/", route))).markdown) >= 0.99
 
 
 @pytest.mark.parametrize("result", ["<p>Something went wrong.</p>", "<p>Loading…</p>", ""])
 async def test_a_worse_render_is_dropped(using, site, result):
-    browser = StandIn(result)
+    browser = FakeBrowser(result)
     url = site.serve("/", f"<p>High tide is at six, and low tide is at noon.</p><div id=root></div>{APP}")
     document = await using(browser).fetch(url)
     assert browser.requests
@@ -107,11 +99,11 @@ async def test_a_worse_render_is_dropped(using, site, result):
 
 async def test_content_beats_a_longer_plea_for_javascript(using, site):
     url = site.serve("/", f"<div id=root>Please enable JavaScript in your browser to use this site.</div>{APP}")
-    assert (await using(StandIn("<p>Six metres</p>")).fetch(url)).markdown == "Six metres"
+    assert (await using(FakeBrowser("<p>Six metres</p>")).fetch(url)).markdown == "Six metres"
 
 
 async def test_a_failed_render_keeps_what_there_is_but_not_nothing(using, site):
-    web = using(StandIn(FetchError("It timed out.")))
+    web = using(FakeBrowser(FetchError("It timed out.")))
     document = await web.fetch(site.serve("/some", f"<h1>Tide tables for today</h1><div id=root></div>{APP}"))
     assert "Tide tables" in document.markdown
     assert "needs JavaScript, so it may be incomplete. It timed out." in document.notes[0]
@@ -120,7 +112,7 @@ async def test_a_failed_render_keeps_what_there_is_but_not_nothing(using, site):
 
 
 async def test_a_wall_is_never_content_nor_cached(using, site):
-    web, url = using(StandIn(WALL)), site.serve("/", WALL)
+    web, url = using(FakeBrowser(WALL)), site.serve("/", WALL)
     with pytest.raises(BlockedError):
         await web.fetch(url)
     site.serve("/", ARTICLE)
@@ -144,12 +136,12 @@ async def test_a_browser_that_is_turned_off_is_not_said_to_be_missing(make_web, 
 
 @pytest.mark.parametrize("options", [{"force_render": True}, {"wait_for": "#tide"}, {"scroll": True}])
 async def test_the_caller_can_go_straight_to_the_browser(using, site, options):
-    assert (await using(StandIn()).fetch(site.serve("/", "<p>Plain</p>"), **options)).rendered
+    assert (await using(FakeBrowser(ARTICLE)).fetch(site.serve("/", "<p>Plain</p>"), **options)).rendered
     assert not site.hits("/")
 
 
 async def test_a_configured_wait_for_starts_no_browser(using, site):
-    browser = StandIn()
+    browser = FakeBrowser(ARTICLE)
     web = using(browser, extract={"wait_for": "#tide", "domain_overrides": {"127.0.0.1": {"scroll": True}}})
     assert not (await web.fetch(site.serve("/a", ARTICLE))).rendered
     await web.fetch(site.serve("/b", SHELL))
@@ -157,17 +149,17 @@ async def test_a_configured_wait_for_starts_no_browser(using, site):
 
 
 async def test_documents_skip_the_browser(using, site):
-    browser = StandIn()
+    browser = FakeBrowser(ARTICLE)
     await using(browser)._host.response(Request(site.serve("/a.pdf", "%PDF-", type=None), force_render=True))
     assert not browser.requests
 
 
 async def test_a_selector_is_tried_again_on_the_rendered_page(using, site):
-    assert (await using(StandIn()).fetch(site.serve("/", SHELL), selector="#tide")).markdown == TEXT.strip()
+    assert (await using(FakeBrowser(ARTICLE)).fetch(site.serve("/", SHELL), selector="#tide")).markdown == TEXT.strip()
 
 
 async def test_raw_markup_is_as_served(using, site):
-    response, _ = await using(StandIn())._host.response(Request(site.serve("/", SHELL), as_served=True))
+    response, _ = await using(FakeBrowser(ARTICLE))._host.response(Request(site.serve("/", SHELL), as_served=True))
     assert response.text == SHELL
 
 
@@ -184,7 +176,7 @@ async def test_a_site_handlers_advice_survives(using, site):
 
 
 async def test_a_second_look_takes_no_second_turn(using, site):
-    web = using(StandIn(), policy={"rate_limit_per_domain": 1})
+    web = using(FakeBrowser(ARTICLE), policy={"rate_limit_per_domain": 1})
     for path in ("/a", "/b"):
         document, _ = await web._host.document(Request(site.serve(path, SHELL), deadline=time.monotonic() + 50))
         assert document.rendered
@@ -192,6 +184,8 @@ async def test_a_second_look_takes_no_second_turn(using, site):
 
 async def test_min_content_chars_moves_the_line(using, site):
     url = site.serve("/", f"{ARTICLE}<div id=comments></div>{APP}")
-    assert not (await using(StandIn()).fetch(url)).rendered
-    assert (await using(StandIn(), extract={"min_content_chars": 1000}).fetch(url)).rendered
-    assert not (await using(StandIn(), extract={"min_content_chars": 0}).fetch(site.serve("/", SHELL))).rendered
+    assert not (await using(FakeBrowser(ARTICLE)).fetch(url)).rendered
+    assert (await using(FakeBrowser(ARTICLE), extract={"min_content_chars": 1000}).fetch(url)).rendered
+    assert not (
+        await using(FakeBrowser(ARTICLE), extract={"min_content_chars": 0}).fetch(site.serve("/", SHELL))
+    ).rendered

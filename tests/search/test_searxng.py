@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from markfetch import BlockedError, Markfetch, MarkfetchError, Settings, SettingsError
+from markfetch.testing import FakeSearch
 
 CONFIG = {
     "engines": [
@@ -121,9 +122,9 @@ async def test_unresponsive_engines_take_one_line(web_with, site):
         await web_with().search("a")
 
 
-async def test_empty_is_no_error_and_no_cause_to_fall_back(web_with, site, make_backend):
+async def test_empty_is_no_error_and_no_cause_to_fall_back(web_with, site):
     site.serve("/search", results([], corrections=["octopus"]))
-    answer = await web_with(make_backend([("T", "https://example.com/", "")])).search("octopsu")
+    answer = await web_with(FakeSearch([("T", "https://example.com/", "")], priority=50)).search("octopsu")
     assert (answer.backend, answer.hits, answer.suggestions) == ("searxng", (), ("octopus",))
 
 

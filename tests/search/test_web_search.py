@@ -29,6 +29,7 @@ from markfetch.operations.search import SEARCH
 from markfetch.operations.youtube import YOUTUBE_SEARCH
 from markfetch.search.citations import site_name
 from markfetch.search.merging import capped
+from markfetch.testing import FakeSearch
 
 PAGE = ("How to grep - Stack Overflow", "https://www.stackoverflow.com/q/1", "Use the -r flag.")
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
@@ -42,9 +43,9 @@ def rendered(markdown):
     return turbohtml.parse(MARKDOWN.render(markdown))
 
 
-async def test_the_reply_is_a_table_that_names_its_backend(make_web, make_backend):
-    assert str(await make_web([make_backend([PAGE])]).search("grep")) == (
-        '---\nquery: "grep"\nbackend: "fixed"\nresults: 1\n---\n\n'
+async def test_the_reply_is_a_table_that_names_its_backend(make_web):
+    assert str(await make_web([FakeSearch([PAGE])]).search("grep")) == (
+        '---\nquery: "grep"\nbackend: "fake_search"\nresults: 1\n---\n\n'
         "| # | Title | Source | Snippet |\n| --- | --- | --- | --- |\n"
         "| 1 | How to grep - Stack Overflow | [Stack Overflow](https://www.stackoverflow.com/q/1) | Use the -r flag. |"
     )
@@ -62,8 +63,8 @@ async def test_the_reply_is_a_table_that_names_its_backend(make_web, make_backen
         ("bracket_title", "Source: How to grep - Stack Overflow"),
     ],
 )
-async def test_citation_styles(make_web, make_backend, style, label):
-    answer = await make_web([make_backend([PAGE])], search={"citation_style": style}).search("grep")
+async def test_citation_styles(make_web, style, label):
+    answer = await make_web([FakeSearch([PAGE])], search={"citation_style": style}).search("grep")
     assert answer[0].citation == f"[{label}]({PAGE[1]})"
     assert rendered(answer.reply().body).select_one("td a").attr("href") == PAGE[1]
 
@@ -82,14 +83,14 @@ def test_a_site_is_named_only_as_its_domain_bears_out(url, title, name):
 
 
 @pytest.mark.parametrize(("tools", "search", "shown"), [(False, None, False), (True, None, True), (True, False, False)])
-async def test_favicons(make_web, make_backend, tools, search, shown):
-    web = make_web([make_backend([PAGE])], tools={"include_favicon": tools}, search={"include_favicon": search})
+async def test_favicons(make_web, tools, search, shown):
+    web = make_web([FakeSearch([PAGE])], tools={"include_favicon": tools}, search={"include_favicon": search})
     assert ("![](https://www.stackoverflow.com/favicon.ico)" in str(await web.search("grep"))) is shown
 
 
-async def test_result_text_stays_text(make_web, make_backend):
+async def test_result_text_stays_text(make_web):
     title, snippet = "a | b \\| `c` [d](e) <b>", "line\n\n| 2 | x |\n# *big* &amp; __init__ \U000e0041~~s~~"
-    answer = await make_web([make_backend([(title, "https://example.com/a|b) (c", snippet)])]).search("x")
+    answer = await make_web([FakeSearch([(title, "https://example.com/a|b) (c", snippet)])]).search("x")
     table = rendered(answer.reply().body)
     assert [cell.text for cell in table.select("td")] == [
         "1",
@@ -112,7 +113,7 @@ def test_any_text_survives_escaping(text):
         assert rendered(markdown).select_one(selector).text == one_line(text)
 
 
-async def test_duplicates_are_merged_and_other_schemes_dropped(make_web, make_backend):
+async def test_duplicates_are_merged_and_other_schemes_dropped(make_web):
     results = [
         ("First", "http://example.com/a/?utm_source=x", "short"),
         ("Script", "javascript:alert(1)", ""),
@@ -120,13 +121,13 @@ async def test_duplicates_are_merged_and_other_schemes_dropped(make_web, make_ba
         ("Other", "https://example.com/a?id=2", ""),
         ("Again", "https://www.example.com/a#top", "much longer"),
     ]
-    answer = await make_web([make_backend(results)]).search("x")
+    answer = await make_web([FakeSearch(results)]).search("x")
     assert [(hit.title, hit.snippet) for hit in answer] == [("First", "much longer"), ("Other", "")]
     assert answer[0].url.startswith("https:")
 
 
-async def test_snippet_caps_leave_every_result_a_share(make_web, make_backend):
-    answer = await make_web([make_backend(many(30, "word " * 200))]).search("x", count=30)
+async def test_snippet_caps_leave_every_result_a_share(make_web):
+    answer = await make_web([FakeSearch(many(30, "word " * 200))]).search("x", count=30)
     assert sum(len(hit.snippet) for hit in answer) <= 3000
     assert min(len(hit.snippet) for hit in answer) > 80
     assert capped(["word " * 200, "short"], 350, 3000)[1] == "short"
@@ -134,8 +135,8 @@ async def test_snippet_caps_leave_every_result_a_share(make_web, make_backend):
     assert capped(["abc"], 350, 0) == [""]
 
 
-async def test_arguments_reach_the_backend_in_one_form(make_web, make_backend):
-    backend = make_backend(many(60))
+async def test_arguments_reach_the_backend_in_one_form(make_web):
+    backend = FakeSearch(many(60))
     web = make_web([backend], search={"default_lang": "pt_br", "default_limit": 4})
     assert len(await web.search(" a\n b ")) == 4
     assert len(await web.search("a", limit=500, language="zh-Hant", categories="News, it", engines=["DDG"])) == 50
@@ -150,13 +151,13 @@ async def test_arguments_reach_the_backend_in_one_form(make_web, make_backend):
     ("query", "options"),
     [(" ", {}), ("x" * 501, {}), ("x", {"read": 6}), ("x", {"language": "German"}), ("x", {"time_range": "hour"})],
 )
-async def test_bad_arguments(make_web, make_backend, query, options):
+async def test_bad_arguments(make_web, query, options):
     with pytest.raises(InvalidRequestError):
-        await make_web([make_backend([])]).search(query, **options)
+        await make_web([FakeSearch([])]).search(query, **options)
 
 
-async def test_searches_are_cached_and_shared(make_web, make_backend):
-    backend = make_backend([PAGE])
+async def test_searches_are_cached_and_shared(make_web):
+    backend = FakeSearch([PAGE])
     web = make_web([backend])
     await asyncio.gather(web.search("a"), web.search("a"))
     assert ((await web.search("a")).cache, len(backend.queries)) == ("hit", 1)
@@ -166,14 +167,14 @@ async def test_searches_are_cached_and_shared(make_web, make_backend):
     assert (await make_web([backend], cache={"search": {"enabled": False}}).search("a")).cache == "disabled"
 
 
-async def test_no_results_is_no_error(make_web, make_backend):
-    reply = (await make_web([make_backend([])]).search("a", read=3)).reply()
+async def test_no_results_is_no_error(make_web):
+    reply = (await make_web([FakeSearch([])]).search("a", read=3)).reply()
     assert not reply.is_error
     assert "repeating it will not help" in reply.body
 
 
-async def test_auto_falls_back_and_says_so_but_a_forced_backend_does_not(make_web, make_backend):
-    first, second = make_backend(FetchError("It is down."), "first", 1), make_backend([PAGE], "second")
+async def test_auto_falls_back_and_says_so_but_a_forced_backend_does_not(make_web):
+    first, second = FakeSearch(FetchError("It is down."), "first", 1), FakeSearch([PAGE], "second", 2)
     answer = await make_web([first, second]).search("a")
     assert (answer.backend, answer.notes) == ("second", ("first failed, so second answered: It is down.",))
     with pytest.raises(FetchError, match="first failed: It is down"):
@@ -181,17 +182,17 @@ async def test_auto_falls_back_and_says_so_but_a_forced_backend_does_not(make_we
     assert len(second.queries) == 1
 
 
-async def test_a_backend_that_hangs_is_left_behind(make_web, make_backend, monkeypatch):
+async def test_a_backend_that_hangs_is_left_behind(make_web, monkeypatch):
     class Hangs:
-        PLUGIN = Plugin(priority=1)
+        PLUGIN = Plugin(priority=-1)
 
         @hookimpl
         async def search(self):
             await asyncio.Event().wait()
 
     monkeypatch.setattr("markfetch.search.backends.GRACE", 0)
-    answer = await make_web([Hangs(), make_backend([PAGE])], search={"timeout": 0.3}).search("a")
-    assert answer.notes[0].startswith("hangs failed, so fixed answered: It gave no answer within 0.3 seconds.")
+    answer = await make_web([Hangs(), FakeSearch([PAGE])], search={"timeout": 0.3}).search("a")
+    assert answer.notes[0].startswith("hangs failed, so fake_search answered: It gave no answer within 0.3 seconds.")
 
 
 @pytest.mark.parametrize(("backend", "says"), [("searxng", "set SEARXNG_URL"), ("bing", "auto, searxng, ddgs")])
@@ -210,7 +211,7 @@ def article(fact):
     return f"<title>T</title><article><h1>Animals</h1>{filler}<h2>Facts</h2><p>{fact}</article>"
 
 
-async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_web, make_backend, site, make_site):
+async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_web, site, make_site):
     release, forbidden = threading.Event(), make_site("127.0.0.2")
     urls = [
         site.serve("/a", article("An octopus has three hearts.")),
@@ -220,7 +221,7 @@ async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_
         site.serve("/b", article("Two hearts of the octopus feed its gills.")),
         site.serve("/unread", article("Never fetched.")),
     ]
-    backend = make_backend([(f"Page {n}", url, "") for n, url in enumerate(urls, 1)])
+    backend = FakeSearch([(f"Page {n}", url, "") for n, url in enumerate(urls, 1)])
     web = make_web([backend, "native"], search={"read_timeout": 3})
     try:
         answer = await web.search("octopus hearts site:example.com", read=5, max_chars=1000)
@@ -239,20 +240,20 @@ async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_
     )
 
 
-async def test_read_fetches_side_by_side(make_web, make_backend, site):
+async def test_read_fetches_side_by_side(make_web, site):
     together = threading.Barrier(5, timeout=10)
 
     def route(handler):
         together.wait()
         handler.reply(article("An octopus has three hearts."))
 
-    backend = make_backend([("Page", site.handle(f"/{n}", route), "") for n in range(5)])
+    backend = FakeSearch([("Page", site.handle(f"/{n}", route), "") for n in range(5)])
     answer = await make_web([backend, "native"]).search("octopus hearts", read=5)
     assert all("three hearts" in hit.passages for hit in answer)
 
 
-async def test_read_says_when_a_page_has_no_answer(make_web, make_backend, site):
-    backend = make_backend([("Page", site.serve("/a", article("Roses need sun.")), "")])
+async def test_read_says_when_a_page_has_no_answer(make_web, site):
+    backend = FakeSearch([("Page", site.serve("/a", article("Roses need sun.")), "")])
     assert "No passage" in str(await make_web([backend, "native"]).search("zxqvw kjhgf", read=1))
 
 

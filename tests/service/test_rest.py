@@ -4,33 +4,17 @@ import threading
 import jsonschema
 import pytest
 
-from markfetch import FetchError, Plugin, Response, SearchResult, SearchResults, hookimpl
+from markfetch import FetchError, SearchResult, SearchResults
+from markfetch.testing import FakeBrowser, FakeSearch
 from serving import PATIENCE, article
 
 CACHE = "x-forage-cache"
-
-
-class Finder:
-    """A synthetic search backend."""
-
-    def __init__(self, kind="web"):
-        self.PLUGIN = Plugin(name=f"finder_{kind}", search_kind=kind)
-        self.queries = []
-
-    @hookimpl
-    async def search(self, query):
-        self.queries.append(query)
-        if query.text == "fail":
-            raise FetchError("The backend is down.")
-        extra = {"published": "2026-01-02", "channel": "Sea", "views": 7}
-        hits = (SearchResult(f"Hit {n}", f"https://www.sea.test/{n}", f"About {n}", extra) for n in range(30))
-        return SearchResults(tuple(hits), engines=("one",), unresponsive={"two": "timeout"})
-
-
-class Browser:
-    @hookimpl
-    async def render(self, request):
-        return Response.from_text(request.url, article("Rendered"), rendered=True)
+EXTRA = {"published": "2026-01-02", "channel": "Sea", "views": 7}
+HITS = SearchResults(
+    tuple(SearchResult(f"Hit {n}", f"https://www.sea.test/{n}", f"About {n}", EXTRA) for n in range(30)),
+    engines=("one",),
+    unresponsive={"two": "timeout"},
+)
 
 
 async def post(client, path, headers=None, /, **body):
@@ -68,7 +52,7 @@ async def test_extract_as_hermes_calls_it(serve, site):
 
 
 async def test_page_options_reach_the_pipeline(serve, site):
-    client = await serve(["native", "readability", "text", Browser()])
+    client = await serve(["native", "readability", "text", FakeBrowser(article("Rendered"))])
     url = site.serve("/page", article().replace("<body>", "<body><nav><a href='/shop'>Our shop</a></nav>"))
     assert "Our shop" in (await item(client, url, only_main_content=False))["content"]
     assert (await item(client, url, engine="readability"))["metadata"]["extraction_method"] == "readability"
@@ -140,7 +124,7 @@ async def test_each_item_streams_as_it_finishes(serve, site, asking):
 
 
 async def test_cache_header_bypass_and_purge(serve, site):
-    client = await serve(["native", Finder()])
+    client = await serve(["native", FakeSearch(HITS)])
     one, two = site.serve("/one", article("Old")), site.serve("/two", article())
     for path, body in (("/extract", {"urls": [one]}), ("/search", {"query": "sea"})):
         asked = [None, None, {"cache-control": "max-age=0, No-Cache"}]
@@ -171,7 +155,7 @@ async def test_cache_header_bypass_and_purge(serve, site):
 
 
 async def test_search_suits_clients_of_both_shapes(serve):
-    client = await serve([finder := Finder()])
+    client = await serve([finder := FakeSearch(HITS)])
     reply = (await post(client, "/search", query="sea", limit="25", language="pt-BR", engines=["one"], page=2)).json()
     assert reply["data"]["web"][0] == {
         "title": "Hit 0",
@@ -185,6 +169,7 @@ async def test_search_suits_clients_of_both_shapes(serve):
     assert "page" in reply["warning"]
     assert (finder.queries[0].language, finder.queries[0].engines) == ("pt-BR", ("one",))
 
+    finder.results = FetchError("The backend is down.")
     for body, complaint in (({"query": "fail"}, "is down"), ({"query": "sea", "language": "Dutch"}, "language")):
         failed = await post(client, "/search", **body)
         assert (failed.status_code, failed.json()["success"], failed.json()["data"]) == (200, False, {"web": []})
@@ -196,7 +181,7 @@ async def test_youtube_is_listed_only_with_a_key(serve):
     assert "/v1/youtube/search" not in (await client.get("/openapi.json")).json()["paths"]
     assert "YOUTUBE_API_KEY" in (await client.post("/v1/youtube/search", json={"query": "sea"})).json()["error"]
 
-    client = await serve([finder := Finder("youtube")])
+    client = await serve([finder := FakeSearch(HITS, kind="youtube")])
     reply = (await post(client, "/v1/youtube/search", channel="@sea", sort_by="popular", limit=3)).json()
     assert (reply["results"][0]["channel"], reply["results"][0]["published_date"]) == ("Sea", "2026-01-02")
     assert finder.queries[0].options == {"channel": "@sea", "sort_by": "popular", "limit": "3"}

@@ -1,8 +1,7 @@
-import socket
-
 import pytest
 
 from markfetch import BlockedError
+from markfetch.testing import FakeBrowser
 
 URL = "https://www.amazon.com/Kettle/dp/B000000001"
 OTHER_PRODUCT = '<div id="sims"><span class="a-price"><span class="a-offscreen">$1.00</span></span></div>'
@@ -39,16 +38,9 @@ def parts(*pieces):
     return f'<span class="a-price priceToPay"><span class="a-offscreen"> </span><span>{spans}</span></span>'
 
 
-@pytest.fixture(autouse=True)
-def _no_look_up(monkeypatch):
-    """The host checks a name's address before it lets a browser, even a stand-in, have it."""
-    real = socket.getaddrinfo
-    monkeypatch.setattr(socket, "getaddrinfo", lambda _name, *more, **options: real("127.0.0.1", *more, **options))
-
-
 @pytest.fixture
-def serve(site):
-    return lambda html, url=URL, **reply: site.serve("/" + url.removeprefix("https://"), html, **reply)
+def serve(kit):
+    return lambda html, url=URL, **reply: kit.serve(url, html, **reply)
 
 
 async def test_the_price_is_the_one_that_anyone_pays(web_with):
@@ -96,9 +88,9 @@ async def test_other_pages_are_left_alone(web_with, url):
     ("static", "renders", "expected"),
     [(core(price("$20.00")), 0, "$20.00"), ("", 1, "$21.00"), ('<div id="outOfStock">Gone</div>', 0, None)],
 )
-async def test_a_browser_starts_only_for_a_missing_price(web_with, serve, make_browser, static, renders, expected):
+async def test_a_browser_starts_only_for_a_missing_price(web_with, serve, static, renders, expected):
     serve(page(static))
-    browser = make_browser(page(core(price("$21.00"))))
+    browser = FakeBrowser(page(core(price("$21.00"))))
     document = await web_with("amazon", browser).fetch(URL, respect_robots=False)
     assert (document.extra.get("price"), len(browser.requests), document.rendered) == (expected, renders, bool(renders))
 
@@ -117,12 +109,12 @@ async def test_it_outranks_a_configured_engine_and_follows_short_links(web_with,
     assert (document.extraction_method, document.url) == ("amazon", URL)
 
 
-async def test_the_captcha_is_a_block_that_a_browser_may_pass(web_with, serve, make_browser):
+async def test_the_captcha_is_a_block_that_a_browser_may_pass(web_with, serve):
     serve(CAPTCHA)
     with pytest.raises(BlockedError) as raised:
         await web_with("amazon").fetch(URL)
     assert raised.value.reason == "captcha"
-    web = web_with("amazon", make_browser(page(core(price("$21.00")))))
+    web = web_with("amazon", FakeBrowser(page(core(price("$21.00")))))
     assert (await web.fetch(URL, respect_robots=False)).extra["price"] == "$21.00"
 
 

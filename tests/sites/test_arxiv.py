@@ -25,10 +25,10 @@ async def test_an_abstract_leads_to_the_full_text(web, site):
     )
 
 
-async def test_within_the_apis_pause_the_page_is_read(web, site, monkeypatch):
+async def test_within_the_apis_pause_the_page_is_read(web, kit, site, monkeypatch):
     monkeypatch.setattr("markfetch_sites.arxiv.API_PAUSE", 600)
     site.serve("/query", FEED)
-    site.serve("/arxiv.org/abs/2601.00002", PAGE)
+    kit.serve("https://arxiv.org/abs/2601.00002", PAGE)
     await web.fetch(URL)
     document = await web.fetch("https://arxiv.org/abs/2601.00002")
     assert (document.author, document.published_date, document.notes) == ("Bob Ray", "2026-01-02", ())
@@ -37,9 +37,9 @@ async def test_within_the_apis_pause_the_page_is_read(web, site, monkeypatch):
 
 
 @pytest.mark.parametrize("reply", [{"body": "<feed/>"}, {"body": "<feed"}, {"status": 429}])
-async def test_failures_fall_to_the_page(web, site, reply):
+async def test_failures_fall_to_the_page(web, kit, site, reply):
     site.serve("/query", **reply)
-    site.serve("/arxiv.org/abs/2601.00001", PAGE)
+    kit.serve("https://arxiv.org/abs/2601.00001", PAGE)
     document = await web.fetch(URL)
     assert (document.title, "The arxiv handler failed" in document.notes[0]) == ("On Pots", True)
 

@@ -146,17 +146,18 @@ async def test_the_rate_limit_falls_back_until_it_ends(github, api, site, generi
 @pytest.mark.parametrize(
     ("reply", "status", "says"), [([], 200, "unexpected form"), ({}, 401, "token"), ({}, 404, "404")]
 )
-async def test_the_token_goes_to_the_api_alone(github, api, site, generic, reply, status, says):
+async def test_the_token_goes_to_the_api_alone(kit, github, api, site, generic, reply, status, says):
     api("/issues/1", reply, status=status)
     document = await github(token="t0k").fetch(generic(f"{REPO}/issues/1"))
     assert says in document.notes[0]
-    assert [seen.headers.get("authorization") for seen in site.seen] == ["Bearer t0k", None]
+    assert [seen.headers.get("authorization") for seen in site.seen] == ["Bearer t0k"]
+    assert [seen.headers.get("authorization") for seen in kit.site(REPO).hits("/ann/tool/issues/1")] == [None]
 
 
 @pytest.mark.parametrize("path", ["topics/python", "ann", "ann/tool/issues", "ann/tool/releases"])
 async def test_other_pages_are_left_alone(github, generic, site, path):
     assert not (await github().fetch(generic(f"https://github.com/{path}"))).notes
-    assert len(site.seen) == 1
+    assert not site.seen
 
 
 async def test_the_whole_page_can_still_be_asked_for(github, generic):

@@ -4,6 +4,7 @@ import pytest
 
 from chromium import require_browser
 from markfetch import BlockedError, FetchError, Markfetch, PolicyError, Settings
+from markfetch.testing import FakeBrowser
 from markfetch_sites.reddit.targets import target_of
 
 JSON = "application/json"
@@ -135,13 +136,13 @@ def test_urls(url, path):
 
 
 @pytest.mark.parametrize("tier", ["json", "mirror", "browser"])
-async def test_every_tier_gives_the_same_thread(reddit, site, make_site, make_browser, tier):
+async def test_every_tier_gives_the_same_thread(reddit, site, make_site, tier):
     mirror = make_site("127.0.0.2")  # Not an allowed host, but the operator's own.
     site.serve(
         f"{PATH}/.json", *((THREAD,) if tier == "json" else ()), type=JSON, status=200 if tier == "json" else 500
     )
     mirror.serve(f"{PATH}/", REDLIB, status=200 if tier == "mirror" else 502)
-    document = await reddit(make_browser(SHREDDIT), reddit_mirror=mirror.url).fetch(URL)
+    document = await reddit(FakeBrowser(SHREDDIT), reddit_mirror=mirror.url).fetch(URL)
     assert (document.markdown, document.extraction_method) == (EXPECTED, f"reddit+{tier}")
     assert document.notes == ("3 of 9 comments are shown; the others were cut off or removed.",)
     assert (document.author, document.rendered) == ("ann", tier == "browser")
@@ -164,9 +165,9 @@ async def test_a_saved_page_and_a_deleted_comment_with_replies(reddit):
     assert reddit().extract(page, URL).markdown.count("Still here.") == 1
 
 
-async def test_robots_txt_refuses_and_says_what_to_configure(reddit, site, make_browser):
+async def test_robots_txt_refuses_and_says_what_to_configure(reddit, site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /", type="text/plain")
-    browser = make_browser(SHREDDIT)
+    browser = FakeBrowser(SHREDDIT)
     with pytest.raises(PolicyError, match=r"robots\.txt.*MARKFETCH_REDDIT_SESSION.*MARKFETCH_REDDIT_MIRROR"):
         await reddit(browser).fetch(URL)
     assert ([seen.path for seen in site.seen], browser.requests) == (["/robots.txt"], [])
@@ -207,10 +208,10 @@ async def test_short_names(site):
 
 
 @pytest.mark.parametrize("reply", [{"status": 403}, {"status": 429, "headers": {"x-ratelimit-reset": "247"}}, {}])
-async def test_closed_tiers_are_remembered(reddit, site, make_browser, reply):
+async def test_closed_tiers_are_remembered(reddit, kit, site, reply):
     site.serve(f"{PATH}/.json", CHALLENGE, **reply)
-    site.serve(f"/www.reddit.com{PATH}/why/", CHALLENGE)
-    browser = make_browser(CHALLENGE)
+    kit.serve(f"https://www.reddit.com{PATH}/why/", CHALLENGE)
+    browser = FakeBrowser(CHALLENGE)
     web = reddit(browser)
     with pytest.raises(BlockedError, match=r"JSON: .* Browser: .*Do not retry.*MARKFETCH_REDDIT_SESSION"):
         await web.fetch(URL)
@@ -220,9 +221,9 @@ async def test_closed_tiers_are_remembered(reddit, site, make_browser, reply):
     assert (len(site.seen), len(browser.requests)) == (asked, 1)
 
 
-async def test_expired_cookies_are_reported_when_another_tier_answers(reddit, site, make_browser):
+async def test_expired_cookies_are_reported_when_another_tier_answers(reddit, site):
     site.serve(f"{PATH}/.json", status=403)
-    assert "expired" in (await reddit(make_browser(SHREDDIT), reddit_session="old").fetch(URL)).notes[0]
+    assert "expired" in (await reddit(FakeBrowser(SHREDDIT), reddit_session="old").fetch(URL)).notes[0]
 
 
 async def test_malformed_json_falls_to_the_generic_page(reddit, site, generic):
@@ -253,7 +254,7 @@ async def test_the_mirrors_error_page_is_no_thread(reddit, make_site):
 
 
 @pytest.mark.parametrize("tier", ["json", "mirror", "browser"])
-async def test_share_links(reddit, site, make_site, make_browser, tier):
+async def test_share_links(reddit, site, make_site, tier):
     mirror = make_site()
     if tier == "json":
         site.serve("/r/cats/s/Xy1", status=301, headers={"location": f"{URL}?share_id=1"})
@@ -261,20 +262,20 @@ async def test_share_links(reddit, site, make_site, make_browser, tier):
     elif tier == "mirror":
         mirror.serve("/r/cats/s/Xy1", status=302, headers={"location": f"{PATH}/why/"})
         mirror.serve(f"{PATH}/why/", REDLIB)
-    web = reddit(make_browser(SHREDDIT, URL), reddit_mirror=mirror.url)
+    web = reddit(FakeBrowser(SHREDDIT, URL), reddit_mirror=mirror.url)
     document = await web.fetch("https://www.reddit.com/r/cats/s/Xy1")
     assert (document.markdown, document.extraction_method) == (EXPECTED, f"reddit+{tier}")
 
 
 @pytest.mark.parametrize("tier", ["json", "mirror", "browser"])
-async def test_listings_lead_to_the_next_page(reddit, site, make_site, make_browser, tier):
+async def test_listings_lead_to_the_next_page(reddit, site, make_site, tier):
     mirror = make_site()
     page = json.dumps(listing(POST, after="t3_abc"))
     site.serve("/r/cats/top/.json", page, type=JSON, status=200 if tier == "json" else 500)
     counted = '<a class="post_comments" title="9 comments">9</a>'
     posts = f'<div id="posts"><div class="post" id="abc">{REDLIB_POST}{counted}</div></div>'
     mirror.serve("/r/cats/top/", f'{posts}<footer><a href="?after=t3_abc">NEXT</a></footer>' * (tier == "mirror"))
-    document = await reddit(make_browser(SHREDDIT_POST), reddit_mirror=mirror.url).fetch("reddit.com/r/cats/top?t=week")
+    document = await reddit(FakeBrowser(SHREDDIT_POST), reddit_mirror=mirror.url).fetch("reddit.com/r/cats/top?t=week")
     assert document.extraction_method == f"reddit+{tier}"
     assert document.markdown == (
         f"# r/cats/top\n\n- [Why \\*boxes\\*?]({URL}) · **ann** · r/cats · 42 points · 9 comments · 2026-01-02\n"
@@ -313,7 +314,7 @@ async def test_recorded_shreddit_comments(reddit, recorded):
 
 
 @pytest.mark.parametrize("name", ["js_challenge", "network_policy_block"])
-async def test_recorded_walls(reddit, site, recorded, name):
-    site.serve("/www.reddit.com/r/cats/wiki/index", recorded(f"reddit/{name}.html"))
+async def test_recorded_walls(reddit, kit, recorded, name):
+    kit.serve("https://www.reddit.com/r/cats/wiki/index", recorded(f"reddit/{name}.html"))
     with pytest.raises(BlockedError):
         await reddit().fetch("https://www.reddit.com/r/cats/wiki/index")

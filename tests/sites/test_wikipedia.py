@@ -13,8 +13,8 @@ PAGE = """<html lang="de"><title>Krake – Wikipedia</title><nav>FURNITURE</nav>
 
 
 @pytest.mark.parametrize("extract", [{}, {"engine": "native"}])
-async def test_an_article_without_its_furniture(web_with, site, extract):
-    site.serve("/de.wikipedia.org/wiki/Krake", PAGE)
+async def test_an_article_without_its_furniture(web_with, kit, extract):
+    kit.serve(URL, PAGE)
     document = await web_with("wikipedia", extract=extract).fetch(URL)
     assert "FURNITURE" not in document.markdown
     for kept in ("# Krake", "Siehe auch", "drei", "Ein [Tier](https://de.wikipedia.org/wiki/Tier) im Riff."):
