@@ -107,3 +107,12 @@ async def test_python(web, site, markdown):
     good, bad = await web.fetch_batch([markdown("# A\n\nOne.\n\n# B\n\nTwo."), f"{site.url}/gone"], section="B")
     assert good.document.markdown == "# B\n\nTwo."
     assert "404" in bad.error.message
+
+
+async def test_citations_and_favicons_come_only_when_set(make_tools, markdown, site):
+    urls = [markdown("One.", "/a"), markdown("Two.", "/b")]
+    assert {"citation", "favicon"}.isdisjoint((await make_tools()("web_fetch", urls[0])).fields)
+    tool = make_tools(extract={"citation_style": "academic"}, tools={"include_favicon": True})
+    second = (await tool("web_fetch_batch", urls=urls)).entries[1].fields
+    assert (second["citation"], second["favicon"]) == (f"[[2]]({urls[1]})", f"{site.url}/favicon.ico")
+    assert (await tool("web_fetch", urls[0])).fields["citation"] == f"[[1]]({urls[0]})"

@@ -175,8 +175,8 @@ async def test_a_numbered_page(web):
 async def test_passages_are_in_page_order_under_their_paths(tool, markdown):
     answer = await tool("web_fetch", markdown(GUIDE), query="espresso lighthouse package linux")
     assert answer.body == (
-        "### Guide > Install > Linux [s3]\n\nUse the package.\n\n"
-        "### Guide > Café hours [s7]\n\nLighthouse keepers drink espresso at dawn."
+        "### Install > Linux [s3]\n\nUse the package.\n\n"
+        "### Café hours [s7]\n\nLighthouse keepers drink espresso at dawn."
     )
 
 
@@ -212,6 +212,39 @@ async def test_nothing_relevant(tool, markdown, query):
     answer = await tool("web_fetch", markdown(GUIDE), query=query)
     assert answer.fields["view"] == "no_match"
     assert answer.body.startswith("Nothing in this page is relevant")
+
+
+async def test_a_short_page_comes_whole_when_no_word_matches(tool, markdown):
+    short = await tool("web_fetch", markdown("# Lamp\n\nYours for $40."), query="what is the price")
+    assert short.body.endswith("here is all of it.\n\n# Lamp\n\nYours for $40.")
+    long = await tool("web_fetch", markdown(manual(), "/long"), query="what is the price")
+    assert "## Outline" in long.body
+    assert FILLER not in long.body
+
+
+async def test_a_query_costs_less_than_the_page_and_a_weak_one_less_still(tool, markdown):
+    url = markdown(manual())
+    good, more = [await tool("web_fetch", url, query="fact stands", max_chars=size) for size in (None, 20_000)]
+    assert 5000 < len(good.text) <= 6000 < len(more.text)
+    text = "\n\n".join(f"## Part {n}\n\n{FILLER} {'Puffin.' * (n % 8 == 0)}" for n in range(80))
+    weak = await tool("web_fetch", markdown(text, "/weak"), query="puffin volcano")
+    assert weak.fields["match"]
+    assert weak.body.count("Puffin") == 4
+
+
+async def test_passages_keep_a_product_s_price(web):
+    view = await web.view(Document(manual(), extra={"price": "40 USD"}), query="fact 7")
+    assert view.fields()["price"] == "40 USD"
+
+
+async def test_fresh_replaces_the_cached_page(tool, markdown):
+    await tool("web_fetch", url := markdown("Old."))
+    markdown("New.")
+    assert [(await tool("web_fetch", url, fresh=fresh)).body for fresh in (None, True, None)] == [
+        "Old.",
+        "New.",
+        "New.",
+    ]
 
 
 async def test_a_query_within_a_section(tool, markdown):

@@ -167,6 +167,11 @@ async def test_searches_are_cached_and_shared(make_web):
     assert (await make_web([backend], cache={"search": {"enabled": False}}).search("a")).cache == "disabled"
 
 
+async def test_a_fresh_search_fills_the_cache(make_web):
+    web = make_web([FakeSearch([PAGE])])
+    assert [(await web.search("a", fresh=fresh)).cache for fresh in (True, False)] == ["bypass", "hit"]
+
+
 async def test_no_results_is_no_error(make_web):
     reply = (await make_web([FakeSearch([])]).search("a", read=3)).reply()
     assert not reply.is_error

@@ -22,6 +22,7 @@ from markfetch.reading.structure import shortened
 from markfetch.reading.text import Text
 from markfetch.reading.views import Selection, Viewer
 from markfetch.reply import Reply
+from markfetch.search.citations import with_citation
 from markfetch.state.memo import CacheUse
 
 MAX_URLS = 20
@@ -141,7 +142,7 @@ async def _run(call: Call, parameters: BatchParameters) -> Reply:
             f"Pass max_chars={needed} or more, or fewer URLs.",
         )
     async with aclosing(fetch_each(call, urls, parameters)) as outcomes:
-        results = sorted([each async for each in outcomes], key=lambda each: each.index)
+        results = sorted([_cited(call, each) async for each in outcomes], key=lambda each: each.index)
     failed = sum(each.document is None for each in results)
     fields = {"pages": len(urls), "failed": failed, "shortened": len(urls), "more": _MORE}
     room = budget - len(str(Reply(fields))) - len(_SEPARATOR) * len(urls)
@@ -150,6 +151,11 @@ async def _run(call: Call, parameters: BatchParameters) -> Reply:
     partial = sum("view" in entry.fields for entry in entries)
     fields |= {"failed": failed or None, "shortened": partial or None, "more": _MORE if partial else None}
     return Reply(fields, _SEPARATOR.join(map(str, entries)), is_error=failed == len(urls))
+
+
+def _cited(call: Call, result: Fetched) -> Fetched:
+    document = result.document and with_citation(call.host.settings, result.document, result.index + 1)
+    return replace(result, document=document)
 
 
 def _entries(results: Sequence[Fetched], query: str, room: int, text_of: Callable[[str], Text]) -> list[Reply]:

@@ -11,8 +11,9 @@ from markfetch.operations.base import Call, Headers, Operation, Parameters
 from markfetch.reading.budget import UNLIMITED
 from markfetch.reading.history import History
 from markfetch.reading.text import Shelf
-from markfetch.reading.views import DEFAULT_BUDGET, Selection, View, Viewer
+from markfetch.reading.views import DEFAULT_BUDGET, QUERY_BUDGET, Selection, View, Viewer
 from markfetch.reply import Reply
+from markfetch.search.citations import with_citation
 from markfetch.state.memo import CacheUse
 
 MAX_QUERY = 1000
@@ -25,7 +26,8 @@ class Options(Parameters):
 
     def request(self, url: str, call: Call) -> Request:
         options = {name: value for name, value in self if name in Request.__dataclass_fields__ and name != "url"}
-        return Request(url, fresh=call.fresh, deadline=call.deadline, **options)
+        options["fresh"] = call.fresh or bool(options.get("fresh"))
+        return Request(url, deadline=call.deadline, **options)
 
 
 class ContentOptions(Options):
@@ -60,7 +62,7 @@ class ViewOptions(Parameters):
     def selection(self, host: Host, url: str, *, condense: bool = False) -> Selection:
         """With `condense`, a reply has a budget even if the caller gave none."""
         query = (self.query or "").strip() or None
-        budget = self.max_chars or (DEFAULT_BUDGET if condense or query else None)
+        budget = self.max_chars or (QUERY_BUDGET if query else DEFAULT_BUDGET if condense else None)
         return Selection(
             section=(self.section or "").strip() or None,
             fragment=fragment_of(url),
@@ -81,7 +83,7 @@ class Url(Parameters):
 
 
 class FetchParameters(ReadOptions, Url):
-    pass
+    fresh: bool | None = Field(None, description="Skip the cache: the page has just changed.")
 
 
 def capped(host: Host, budget: int) -> int:
@@ -115,6 +117,7 @@ async def view_of(call: Call, document: Document, url: str, options: ViewOptions
 
 async def _run(call: Call, parameters: FetchParameters) -> Reply:
     document, _ = await load(call, parameters.url, parameters)
+    document = with_citation(call.host.settings, document)
     return (await view_of(call, document, parameters.url, parameters, condense=True)).reply()
 
 

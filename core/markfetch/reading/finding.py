@@ -12,6 +12,8 @@ from markfetch.reading.text import Text
 
 # A passage that scores less than this share of the best is padding.
 WORTH_SHOWING = 0.4
+# A weak match is most often no answer at all, so it gets few passages.
+MAX_WEAK = 4
 MIN_EXCERPT = 60
 TRIMMED = 450
 MIN_TRIMMED = 250
@@ -101,6 +103,8 @@ def _candidates(
     leading = np.zeros(len(hits.scores), bool)
     leading[bests if each else 0] = True
     worthy = leading | (hits.scores >= WORTH_SHOWING * hits.scores[0])
+    weak = coverage[hits.sources] < GOOD
+    worthy &= leading | ~weak | (np.arange(len(weak)) < MAX_WEAK)
     counts = np.bincount(hits.sources[worthy], minlength=len(findings))
     for source, best in zip(sources.tolist(), bests.tolist(), strict=True):
         finding = findings[source]

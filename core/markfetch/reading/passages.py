@@ -59,9 +59,10 @@ def label(heading: Heading | None) -> str:
     """The heading path above a passage, with the handle that reads the whole section."""
     if heading is None:
         return ""
-    path = " > ".join(each.title for each in heading.path)
+    above = [each for each in heading.path[:-1] if not each.is_title]
+    path = " > ".join(each.title for each in [*above, heading])
     if len(path) > MAX_PATH_CHARS:
-        path = " > ".join([*(shortened(each.text, 24) for each in heading.path[:-1]), heading.title])
+        path = " > ".join([*(shortened(each.text, 24) for each in above), heading.title])
     return f"### {path} [{heading.handle}]\n\n"
 
 

@@ -38,6 +38,8 @@ class Heading:
     """Where its section ends, subsections included."""
     parent: "Heading | None"
     depth: int
+    is_title: bool = False
+    """It is the first heading, and all the others are under it."""
 
     @property
     def handle(self) -> str:
@@ -95,6 +97,8 @@ class Structure:
         self.headings: list[Heading] = []
         self.blocks: list[Block] = []
         self._scan()
+        if self.headings:
+            self.headings[0].is_title = self.headings[0].level == 1 and self.headings[0].end == len(text)
         self.heading_starts = [heading.start for heading in self.headings]
         self.block_starts = [block.start for block in self.blocks]
 

@@ -21,6 +21,7 @@ from markfetch.reply import Reply
 Kind = Literal["whole", "part", "outline", "section", "passages", "no_match"]
 
 DEFAULT_BUDGET = 12_000
+QUERY_BUDGET = 6000
 OPENING_SHARE = 0.4
 MAX_NO_MATCH_OUTLINE = 3000
 _REPEATED = {True: "code fence", False: "table header"}
@@ -115,8 +116,11 @@ class Viewer:
         return self._fit(self._passage_facts(9998, 9999, True, section), brief=True)
 
     def nothing_relevant(self, *, with_outline: bool = True) -> View:
-        where = "section" if self._asked.section else "page"
-        return self._no_match(f"Nothing in this {where} is relevant to the query.", with_outline=with_outline)
+        return self._no_match(self._irrelevant, with_outline=with_outline)
+
+    @property
+    def _irrelevant(self) -> str:
+        return f"Nothing in this {'section' if self._asked.section else 'page'} is relevant to the query."
 
     def _fragment(self) -> Section | None:
         section = by_fragment(self.text, self._document.anchors, self._asked.fragment)
@@ -202,7 +206,18 @@ class Viewer:
     def _passages(self, query: str, span: Span, section: Section | None) -> View:
         within = span if span != self.text.span else None
         [finding] = find([self.text], query, self.fit_passages(section)[1], within=within)
-        return self.passages(finding, section) if finding.matching else self.nothing_relevant()
+        if finding.matching:
+            return self.passages(finding, section)
+        return self._short_text(span) or self.nothing_relevant()
+
+    def _short_text(self, span: Span) -> View | None:
+        """The answer may be there in other words, and a short text costs less than a second call."""
+        facts = {"view": "no_match", "total_chars": self._total}
+        header, room = self._fit(facts, brief=True)
+        message = f"{self._irrelevant} It is short, so here is all of it.\n\n"
+        if self._asked.start or not 0 < span.end - span.start <= min(room, QUERY_BUDGET) - len(message):
+            return None
+        return self._make("no_match", message + self.text.text[span.start : span.end], header, facts)
 
     def _passage_facts(self, shown: int, matching: int, weak: bool, section: Section | None) -> Fields:
         more = "Raise max_chars for more, or pass" if shown < matching else "For context, pass"
@@ -242,7 +257,7 @@ class Viewer:
         """A `brief` header leaves out what the reader has seen already, or does not need beside a few passages."""
         header = self._header()
         if brief:
-            cited = ("author", "published_date") if self._asked.query else ()
+            cited = ("author", "published_date", *self._document.extra) if self._asked.query else ()
             header = {key: header[key] for key in (*self._first_fields, "title", "url", *cited, "note")}
         return fit(header, facts, self._asked.budget)
 

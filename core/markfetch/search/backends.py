@@ -51,15 +51,18 @@ async def find(
             check_backend(host)
         lacks = "; ".join(f"{plugin.name}: {plugin.problem}" for plugin in offering(host, query.kind))
         raise UnavailableError(f"No {query.kind} search is set up{f' ({lacks})' if lacks else ''}.", "Do not retry.")
-    if fresh:
-        return await _first(host, plugins, query, deadline), "bypass"
-    return await host.memo.get(
-        key_of("search", [plugin.name for plugin in plugins], query),
-        SearchResults,
-        lambda: _first(host, plugins, query, deadline),
-        host.settings.cache.ttl(host.settings.cache.search),
-        lambda found: sum(400 + len(result.snippet) for result in found.results),
-    )
+    key = key_of("search", [plugin.name for plugin in plugins], query)
+    ttl = host.settings.cache.ttl(host.settings.cache.search)
+    if not fresh:
+        return await host.memo.get(key, SearchResults, lambda: _first(host, plugins, query, deadline), ttl, _size)
+    found = await _first(host, plugins, query, deadline)
+    if ttl:  # Or the next call would go back to the older results.
+        await host.state.set(key, found, ttl, _size(found))
+    return found, "bypass"
+
+
+def _size(found: SearchResults) -> int:
+    return sum(400 + len(result.snippet) for result in found.results)
 
 
 async def _first(

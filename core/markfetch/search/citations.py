@@ -2,7 +2,9 @@
 
 from urllib.parse import urlsplit
 
+from markfetch.document import Document
 from markfetch.escaping import escape_markdown, link_target
+from markfetch.settings import Settings
 from markfetch.settings.search import CitationStyle
 
 _LABELS: dict[CitationStyle, str] = {
@@ -54,3 +56,18 @@ def citation(style: CitationStyle, title: str, url: str, position: int) -> str:
         position=position,
     )
     return f"[{label}]({link_target(url)})"
+
+
+def pages_have_favicons(settings: Settings) -> bool:
+    own = settings.extract.include_favicon
+    return settings.tools.include_favicon if own is None else own
+
+
+def with_citation(settings: Settings, document: Document, position: int = 1) -> Document:
+    """The frontmatter already has the title and address, so these fields are added only if the operator asks."""
+    fields = {}
+    if "citation_style" in settings.extract.model_fields_set:
+        fields["citation"] = citation(settings.extract.citation_style, document.title or "", document.url, position)
+    if pages_have_favicons(settings):
+        fields["favicon"] = favicon(document.url)
+    return document.replace(extra={**document.extra, **fields}) if fields else document

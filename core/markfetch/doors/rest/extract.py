@@ -19,7 +19,7 @@ from markfetch.operations.base import Call
 from markfetch.operations.batch import BatchParameters, Fetched, load_each
 from markfetch.operations.fetch import ReadOptions, capped, load, view_of
 from markfetch.reading.budget import check_start
-from markfetch.search.citations import citation, domain_of, favicon
+from markfetch.search.citations import citation, domain_of, favicon, pages_have_favicons
 from markfetch.state.memo import CacheUse
 
 MAX_CHARS = 500_000
@@ -158,7 +158,7 @@ class Extraction:
             page["next_index"] = next_index
         if without_fragment(source) != without_fragment(normalise(url)):
             page["rewritten_url"] = source
-        if self._settings.tools.include_favicon if extract.include_favicon is None else extract.include_favicon:
+        if pages_have_favicons(self._settings):
             page["favicon"] = favicon(source)
         return page
 
