@@ -5,19 +5,20 @@ saved without their scripts, and could never start a browser, so a script tag is
 real content if its label holds at least 50 words of text, or names snippets that must be found. The marker test is
 the specification's rule: an app's mount point or state variable anywhere in the HTML. Costs are CPU time.
 
-Data: the wcxb, multilingual and chinese sets, unpacked as CORPUS/SET/{labels.jsonl,pages/}. The shell and wall rules
+Data: the wcxb, multilingual and chinese sets in ../shared/corpus, or in FOLDER. The shell and wall rules
 were checked against these same pages while they were written.
 
-    python benchmarks/escalation.py CORPUS
+    python benchmarks/escalation.py [FOLDER]
 """
 
-import json
 import re
 import statistics
 import sys
 import time
 from collections import Counter
 from pathlib import Path
+
+from corpus import DATA, labelled_pages
 
 from markfetch import Request, Response, Settings
 from markfetch.document import count_words
@@ -34,11 +35,10 @@ def main(corpus: Path) -> None:
     counts: Counter[str] = Counter()
     costs: list[float] = []
     for name in SETS:
-        for line in (corpus / name / "labels.jsonl").read_bytes().splitlines():
-            label = json.loads(line)
+        for label, page in labelled_pages(corpus / f"{name}.tar.xz"):
             if count_words(label.get("text") or "") < 50 and not ("text" not in label and label.get("with")):
                 continue
-            body = (corpus / name / "pages" / f"{label['id']}.html").read_bytes() + b"<script src=app.js></script>"
+            body = page + b"<script src=app.js></script>"
             response = Response(label["url"] or "", body, headers={"content-type": "text/html"})
             document = host.convert(response, Request(""))
             started = time.process_time()
@@ -56,4 +56,4 @@ def main(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]) if sys.argv[1:] else DATA)

@@ -16,48 +16,30 @@ on every Nth WCXB page in turn. Loading the page, JSON-LD included, is shared wi
 
 import argparse
 import hashlib
-import json
 import logging
 import re
-import tarfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from statistics import mean
-from typing import Any
-from urllib.parse import urlsplit
 
 import trafilatura
+from corpus import DATA, Label, labelled_pages, site_of
+from page_scores import is_right
 
 from markfetch import Response
 from markfetch_extractors import metadata
 from markfetch_extractors.html.page import load
 
-Labelled = tuple[dict[str, Any], bytes]
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "corpus"
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+Labelled = tuple[Label, bytes]
 
 
-def labelled_pages(archive: Path) -> list[Labelled]:
-    with tarfile.open(archive) as tar:
-        files = {member.name: file.read() for member in tar if (file := tar.extractfile(member))}
-    labels = map(json.loads, files["labels.jsonl"].splitlines())
-    return [(label, files[f"pages/{label['id']}.html"]) for label in labels if label.get("title")]
+def titled_pages(archive: Path) -> list[Labelled]:
+    return [(label, body) for label, body in labelled_pages(archive) if label.get("title")]
 
 
 def half(url: str) -> str:
-    parts = (urlsplit(url).hostname or "").split(".")
-    domain = parts[-3:] if len(parts) > 2 and parts[-2] in ("co", "com", "org", "gov", "ac") else parts[-2:]
-    return "held out" if hashlib.sha256(".".join(domain).encode()).digest()[0] % 2 else "tuned on"
-
-
-def is_right(field: str, value: str, label: str | list[str]) -> bool:
-    wanted = " ".join(label) if isinstance(label, list) else label
-    if field == "date":
-        return value == wanted[:10]
-    got, want = Counter(WORD.findall(value.lower())), Counter(WORD.findall(wanted.lower()))
-    return 2 * (got & want).total() >= 0.8 * (got.total() + want.total())
+    return "held out" if hashlib.sha256(site_of(url).encode()).digest()[0] % 2 else "tuned on"
 
 
 def accuracy(name: str, pages: list[Labelled]) -> None:
@@ -100,9 +82,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA)
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
-    wcxb = labelled_pages(args.data / "wcxb.tar.xz")
+    wcxb = titled_pages(args.data / "wcxb.tar.xz")
     accuracy("wcxb", wcxb)
-    accuracy("multilingual", labelled_pages(args.data / "multilingual.tar.xz"))
+    accuracy("multilingual", titled_pages(args.data / "multilingual.tar.xz"))
     cost(wcxb[:: args.every])
 
 

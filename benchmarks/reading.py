@@ -14,38 +14,34 @@ batch      `web_fetch_batch` of 20 pages on 127.0.0.1 to .20, each answering aft
 """
 
 import asyncio
-import json
 import random
 import statistics
 import sys
-import tarfile
 import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
+
+from corpus import DATA, labelled_pages
 
 from markfetch import Markfetch, Settings
 from markfetch.doors.toolbox import Toolbox
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
 
-QUESTIONS = Path(__file__).resolve().parents[2] / "shared" / "corpus" / "questions.tar.xz"
 ROUNDS = 5
 DELAY = 0.2
 HOSTS = 20
 
 
 async def questions() -> None:
-    with tarfile.open(QUESTIONS) as archive:
-        files = {Path(each.name).name: file.read() for each in archive if (file := archive.extractfile(each))}
     print("questions: answer in a 3,000-character reply (target 0.96)")
     async with Markfetch(Settings(environ={})) as web:
-        for label in map(json.loads, files["labels.jsonl"].splitlines()):
-            document, found = web.extract(files[f"{label['id']}.html"], label["url"]), 0
+        for label, page in labelled_pages(DATA / "questions.tar.xz"):
+            document, found = web.extract(page, label["url"]), 0
             for each in label["questions"]:
                 reply = str((await web.view(document, query=each["question"], max_chars=3000)).reply())
                 found += len(reply) <= 3000 and " ".join(each["answer"].split()) in " ".join(reply.split())
