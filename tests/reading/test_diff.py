@@ -220,3 +220,14 @@ def test_many_changes_in_a_repeated_part_are_each_shown_alone():
         return "\n".join(f"Row {n}\n{part} {n} {mark * (part == 'b')}" for part in "abc" for n in range(500))
 
     assert compare(text("x"), text("y"))[1:] == (500, 500)
+
+
+async def test_a_full_file_keeps_its_baselines_and_takes_only_those_asked_for(make_tools, markdown, caplog):
+    tool = make_tools(snapshots={"max_bytes": 1})
+    watched, passing = markdown("One.", "/watched"), markdown("One.", "/passing")
+    assert (await tool("web_diff", watched)).fields["status"] == "baseline"
+    assert (await tool("web_fetch", passing)).body == "One."
+    markdown("Two.", "/watched")
+    assert (await tool("web_diff", watched)).fields["status"] == "changed"
+    assert (await tool("web_diff", passing)).fields["status"] == "baseline"
+    assert "snapshots.max_bytes" in caplog.text

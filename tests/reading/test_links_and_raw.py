@@ -63,3 +63,17 @@ async def test_raw_default_budget_and_binary(tool, site):
     binary = await tool("web_fetch_raw", site.serve("/b", b"%PDF-1.7\x00\x01", type="application/pdf"))
     assert binary.is_error
     assert "web_fetch" in binary.body
+
+
+async def test_a_page_is_parsed_once_for_all_its_parts_until_it_changes(make_tools, site, monkeypatch):
+    from markfetch.operations import links
+
+    parsed, parse = [], links.in_html
+    monkeypatch.setattr(links, "in_html", lambda response: parsed.append(response) or parse(response))
+    tool = make_tools(cache={"enabled": False})
+    url = site.serve("/a", "".join(f"<a href=/{n}>Page {n}</a>" for n in range(100)))
+    first = await tool("web_fetch_links", url, max_chars=600)
+    await tool("web_fetch_links", url, start_index=first.fields["nextIndex"])
+    assert len(parsed) == 1
+    site.serve("/a", "<a href=/new>New</a>")
+    assert "/new" in (await tool("web_fetch_links", url)).body

@@ -27,8 +27,8 @@ class _Progress:
         self._settled_at = 0.0
 
     async def report(self, done: int, total: int, message: str) -> None:
+        await self._context.session.report_progress(done, total, message)
         if (self._context.meta or {}).get("progress_token") is not None:
-            await self._context.session.report_progress(done, total, message)
             self._settled_at = time.monotonic() + PROGRESS_GAP
 
     async def settle(self) -> None:

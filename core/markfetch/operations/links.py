@@ -1,8 +1,10 @@
 """`web_fetch_links`: where a page leads."""
 
 import asyncio
+from hashlib import sha256
 from typing import Self
 
+from cachetools import LRUCache
 from pydantic import Field, model_validator
 
 from markfetch.exchange import Request, Response
@@ -13,6 +15,8 @@ from markfetch.reading.budget import paged
 from markfetch.reading.links import Link, in_html, in_markdown
 from markfetch.reading.views import DEFAULT_BUDGET
 from markfetch.reply import Reply
+
+KEPT_LINKS = 20_000
 
 
 class Paging(Parameters):
@@ -46,10 +50,17 @@ def links_in(host: Host, response: Response) -> tuple[str, list[Link]]:
     return document.title or "", in_markdown(document.markdown, response.url)
 
 
+def _recent_lists() -> LRUCache[tuple[str, bytes], tuple[str, list[Link]]]:
+    return LRUCache(KEPT_LINKS, lambda found: min(KEPT_LINKS, len(found[1]) + 100))
+
+
 async def find_links(call: Call, url: str, options: LinkOptions) -> tuple[dict[str, object], list[Link]]:
     """The frontmatter, and the links that pass the filter."""
     response, _ = await call.host.response(options.request(url, call))
-    title, links = await asyncio.to_thread(links_in, call.host, response)
+    # A list is read in parts and under filters, and each would otherwise parse the page, or convert the PDF, again.
+    recent, key = call.host.resource("links", _recent_lists), (response.url, sha256(response.body).digest())
+    found = recent[key] = recent.get(key) or await asyncio.to_thread(links_in, call.host, response)
+    title, links = found[0], list(found[1])
     internal = sum(link.internal for link in links)
     fields: dict[str, object] = {
         "title": title,

@@ -78,7 +78,7 @@ class History:
 
     async def _put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool) -> None:
         try:
-            await self.snapshots.put(owner, key, snapshot, replace=replace)
+            await self.snapshots.put(owner, key, snapshot, replace=replace, optional=True)
         except MarkfetchError as error:
             if not self._warned:
                 self._warned = True

@@ -14,6 +14,7 @@ class SnapshotsSettings(Section):
     enabled: bool = True
     dir: str = "~/.markfetch/snapshots"
     max_age_days: float = Field(30, gt=0)
+    max_bytes: int = Field(250_000_000, ge=1)
 
 
 class CrawlSettings(Section):

@@ -21,7 +21,9 @@ class Snapshots(Protocol):
 
     async def get(self, owner: str, key: str) -> Snapshot | None: ...
 
-    async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True) -> None:
-        """Without `replace`, a snapshot that is already there stays."""
+    async def put(
+        self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True, optional: bool = False
+    ) -> None:
+        """Without `replace`, a snapshot that is already there stays. A full store takes no new `optional` one."""
 
     async def aclose(self) -> None: ...

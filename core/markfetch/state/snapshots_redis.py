@@ -36,7 +36,10 @@ class RedisSnapshots:
         except (ValueError, KeyError, TypeError):
             raise UnavailableError("The snapshot is damaged.", f"The operator can delete {name} from Redis.") from None
 
-    async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True) -> None:
+    async def put(
+        self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True, optional: bool = False
+    ) -> None:
+        """Redis has a size limit of its own, `maxmemory`, so `optional` changes nothing."""
         if (life := snapshot.taken_at + self._max_age - time.time()) <= 0:
             return
         value = json.dumps({"format": FORMAT, **asdict(snapshot)}, ensure_ascii=False).encode(errors="surrogatepass")

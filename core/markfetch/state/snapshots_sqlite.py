@@ -3,12 +3,14 @@
 import asyncio
 import os
 import sqlite3
+import threading
 import time
 import zlib
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from markfetch.errors import UnavailableError
 from markfetch.settings.reading import SnapshotsSettings
@@ -34,38 +36,41 @@ COMMIT;
 """
 
 
+class _Write(NamedTuple):
+    owner: str
+    key: str
+    snapshot: Snapshot
+    replace: bool
+
+
 class SqliteSnapshots:
     def __init__(self, settings: SnapshotsSettings) -> None:
         self._path = Path(os.path.expanduser(settings.dir)) / FILE_NAME  # noqa: PTH111  (Path's raises with no home)
         self._max_age = settings.max_age_days * 86400
+        self._max_bytes = settings.max_bytes
         # One thread owns the connection, and does the work in the order that it was asked for.
         self._thread = ThreadPoolExecutor(1, "markfetch-snapshots")
         self._connection: sqlite3.Connection | None = None
         self._pruned_at = 0.0
+        self._waiting: list[_Write] = []
+        self._waiting_lock = threading.Lock()
+        self._next_commit: Future[None] = Future()
 
     async def get(self, owner: str, key: str) -> Snapshot | None:
         def read(database: sqlite3.Connection) -> Snapshot | None:
             row = self._current(database, "text, taken_at, method", owner, key)
             return Snapshot(zlib.decompress(row[0]).decode(errors="surrogatepass"), row[1], row[2]) if row else None
 
-        return await self._run(read)
+        return await asyncio.wrap_future(self._thread.submit(self._guarded, read))
 
     async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True) -> None:
-        def write(database: sqlite3.Connection) -> None:
-            if not replace and self._current(database, "1", owner, key):
-                return
-            if (now := time.time()) > self._pruned_at + PRUNE_EVERY_SECONDS:
-                database.execute("DELETE FROM snapshots WHERE taken_at < ?", (now - self._max_age,))
-                self._pruned_at = now
-            packed = zlib.compress(snapshot.text.encode(errors="surrogatepass"), 1)
-            # Another process may have written since the check above, so the statement decides again.
-            database.execute(
-                "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?) ON CONFLICT (owner, key) DO UPDATE SET"
-                " taken_at = excluded.taken_at, method = excluded.method, text = excluded.text WHERE ? OR taken_at < ?",
-                (owner, key, snapshot.taken_at, snapshot.method, packed, replace, now - self._max_age),
-            )
-
-        await self._run(write)
+        """A commit costs far more than a row, so those that arrive while the disk is busy share the next one."""
+        with self._waiting_lock:
+            if not self._waiting:
+                self._next_commit = self._thread.submit(self._commit_waiting)
+            self._waiting.append(_Write(owner, key, snapshot, replace))
+            commit = self._next_commit
+        await asyncio.shield(asyncio.wrap_future(commit))
 
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
@@ -75,21 +80,42 @@ class SqliteSnapshots:
         query = f"SELECT {columns} FROM snapshots WHERE owner = ? AND key = ? AND taken_at >= ?"
         return next(iter(database.execute(query, (owner, key, time.time() - self._max_age)).fetchall()), None)
 
-    async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        def guarded() -> T:
-            try:
-                return work(self._connection or self._connect())
-            except (sqlite3.Error, OSError, zlib.error) as error:
-                self._disconnect()
-                damaged = type(error) in (sqlite3.DatabaseError, zlib.error)
-                raise UnavailableError(
-                    f"The snapshots in {self._path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-                    "Delete the file to start again."
-                    if damaged
-                    else "Set SNAPSHOT_DIR to a writable folder with room.",
-                ) from None
+    def _commit_waiting(self) -> None:
+        with self._waiting_lock:
+            writes, self._waiting = self._waiting, []
+        self._guarded(partial(self._write, writes))
 
-        return await asyncio.wrap_future(self._thread.submit(guarded))
+    def _write(self, writes: list[_Write], database: sqlite3.Connection) -> None:
+        now = time.time()
+        rows = [
+            (owner, key, snapshot.taken_at, snapshot.method, _packed(snapshot.text), replace, now - self._max_age)
+            for owner, key, snapshot, replace in writes
+            if replace or not self._current(database, "1", owner, key)
+        ]
+        if not rows:
+            return
+        if now > self._pruned_at + PRUNE_EVERY_SECONDS:
+            database.execute("DELETE FROM snapshots WHERE taken_at < ?", (now - self._max_age,))
+            self._pruned_at = now
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            # Another process may have written since the check above, so the statement decides again.
+            database.executemany(
+                "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?) ON CONFLICT (owner, key) DO UPDATE SET"
+                " taken_at = excluded.taken_at, method = excluded.method, text = excluded.text WHERE ? OR taken_at < ?",
+                rows,
+            )
+
+    def _guarded(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        try:
+            return work(self._connection or self._connect())
+        except (sqlite3.Error, OSError, zlib.error) as error:
+            self._disconnect()
+            damaged = type(error) in (sqlite3.DatabaseError, zlib.error)
+            raise UnavailableError(
+                f"The snapshots in {self._path} cannot be used: {getattr(error, 'strerror', None) or error}.",
+                "Delete the file to start again." if damaged else "Set SNAPSHOT_DIR to a writable folder with room.",
+            ) from None
 
     def _connect(self) -> sqlite3.Connection:
         if not self._path.exists():
@@ -112,3 +138,12 @@ class SqliteSnapshots:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+
+def _size(database: sqlite3.Connection) -> int:
+    [(size,)] = database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    return int(size)
+
+
+def _packed(text: str) -> bytes:
+    return zlib.compress(text.encode(errors="surrogatepass"), 1)
