@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -231,3 +232,24 @@ def test_no_server_library_is_imported(markfetch, markdown):
         "assert not {'mcp', 'fastapi', 'starlette', 'uvicorn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, markdown("Text.")], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("output", ["page.md", "pages.jsonl", "out"])
+def test_a_full_disk_is_one_line_and_costs_no_earlier_output(tmp_path, output):
+    resource = pytest.importorskip("resource")
+    sources = [tmp_path / "small.txt", tmp_path / "large.txt"]
+    sources[0].write_text("Earlier words.")
+    sources[1].write_text(WORDS * 10)  # Within a file's buffer, so that the write is tried again on closing.
+
+    def fetch(source):
+        command = [sys.executable, "-B", "-m", "markfetch", "fetch", source, "-o", tmp_path / output]
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1000, 1000))
+        return subprocess.run(command, preexec_fn=limit, capture_output=True, text=True, check=False)
+
+    assert fetch(sources[0]).returncode == 0
+    failed = fetch(sources[1])
+    assert failed.returncode == 1
+    assert failed.stderr.splitlines()[-1].startswith("markfetch: Cannot write")
+    assert "Traceback" not in failed.stderr
+    written = [path for path in tmp_path.rglob("*") if path.suffix in (".md", ".jsonl")]
+    assert any("Earlier words." in path.read_text() for path in written)

@@ -15,7 +15,7 @@ from markfetch.document import Document
 from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import ONE_PAGE, Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
-from markfetch.doors.cli.saving import Destination, as_line, as_markdown, as_record, writing
+from markfetch.doors.cli.saving import Destination, as_line, as_markdown, as_record, save_page
 from markfetch.doors.cli.sources import local_path, read_bytes, read_local
 from markfetch.errors import InvalidRequestError, MarkfetchError
 from markfetch.net.urls import normalise
@@ -112,8 +112,7 @@ async def _one(read: Reader, source: str, output: Output) -> None:
     if output.explain:
         explain(source, document.attempts)
     if output.output:
-        with writing(output.output):
-            output.output.write_bytes(as_markdown(document, output.frontmatter).encode(errors="replace"))
+        save_page(output.output, as_markdown(document, output.frontmatter).encode(errors="replace"))
     else:
         _print(source, document, output)
 

@@ -1,6 +1,7 @@
 """Writes pages to a folder of Markdown files or to JSON Lines, so that an interrupted run can go on."""
 
 import json
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -62,7 +63,8 @@ class Destination(ABC):
 
     def close(self) -> None:
         if self._file:
-            self._file.close()
+            with writing(self.path):
+                self._file.close()
 
     def _append(self, file: Path, record: Record, crawl: Record | None) -> None:
         if self._file is None:
@@ -162,6 +164,22 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UnavailableError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+
+
+def save_page(path: Path, data: bytes) -> None:
+    """A full disk or a kill leaves the file that was there."""
+    with writing(path):
+        file = path.resolve()
+        try:
+            _draft(file).write_bytes(data)
+            if file.exists():
+                shutil.copymode(file, _draft(file))
+            _draft(file).replace(file)
+        except OSError as error:
+            error.filename = path
+            raise
+        finally:
+            _draft(file).unlink(missing_ok=True)
 
 
 def _draft(file: Path) -> Path:

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import sys
 from typing import Any
 
 import click
@@ -26,7 +27,7 @@ def serve(
         from markfetch.doors.http.server import serve_http
 
         serve_http(config, server)
-    else:
+    elif sys.stdin:  # None if it is closed, and then no client can speak.
         # A PORT that was meant for another program must not stop start-up.
         _serve_stdio(config, {"port": 0})
 

@@ -35,7 +35,7 @@ def read_bytes(path: Path | None, limit: int) -> bytes:
     """None is standard input."""
     try:
         if path is None:
-            data = sys.stdin.buffer.read(limit + 1)
+            data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
         elif path.is_dir():
             raise InvalidRequestError(f"{path} is a folder.", f"Name its files, as in {path / '*.html'}.")
         elif path.stat().st_size > limit:
