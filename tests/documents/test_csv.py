@@ -1,3 +1,5 @@
+import html
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,3 +80,14 @@ def test_a_cell_stays_text(text):
     )
     first, _ = [token for token in tokens if token.type == "inline"]
     assert [(child.type, child.content) for child in first.children] == [("text", text.strip())]
+
+
+@pytest.mark.parametrize("unseen", "\u200b\xad\ufe0f\U000e0041")
+@pytest.mark.parametrize("text", ["![a]{}(//x.test)", "<{}img src=x>", "{}# a", "1{}. a", "~{0}~a~{0}~", "&a{}mp;"])
+def test_removing_an_invisible_character_makes_no_markup(extract, text, unseen):
+    written = text.format(unseen)
+    markdown = extract(f"{written}\n\na,b,c\n{written},2,3\n4,5,6\n", media_type="text/csv").markdown
+    shown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
+    plain = html.escape(text.format(""))
+    assert f"<p>{plain}</p>" in shown
+    assert f"<td>{plain}</td>" in shown

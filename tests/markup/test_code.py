@@ -56,3 +56,8 @@ def test_the_language_of_the_prose_is_not_that_of_the_code(md):
 def test_prose_that_keeps_its_line_breaks_is_not_code(md):
     html = '<h2 style="white-space:pre-wrap">Title</h2><p style="white-space: pre-wrap">One\nTwo</p>'
     assert md(html) == "## Title\n\nOne  \nTwo"
+
+
+def test_a_written_carriage_return_does_not_end_code(md):
+    assert md("<blockquote><pre>a&#13;\nb&#13;# c</pre></blockquote>") == "> ```\n> a\n> b\n> # c\n> ```"
+    assert md("<p>Type <code>a&#13;# b</code></p>") == "Type `a # b`"

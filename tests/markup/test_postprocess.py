@@ -72,3 +72,8 @@ def test_anchors_survive_dropping_links(make_settings):
     html = '<p><a href="/a">One</a></p><h2 id="two"><a href="/b">Two</a></h2><p>Three</p>'
     document = web.extract(html, "https://example.com/", extract_main=False)
     assert document.markdown[document.anchors["two"] :] == "## Two\n\nThree"
+
+
+def test_a_logs_colour_codes_go_whole(process):
+    log = "\x1b[1;31mFAILED\x1b[0m\x1b[K a[0m"
+    assert process(log).markdown == "FAILED a[0m"

@@ -15,7 +15,8 @@ _NEVER_NEEDED = "\x00-\x08\x0b\x0e-\x1f\x7f\xad\u2060-\u2064\u206a-\u206f\ufdd0-
 INVISIBLE = f"{_TAGS}{_SELECTORS}{_JOINERS}{_DIRECTIONS}{_NEVER_NEEDED}\u200b"
 """For use in a pattern's character class."""
 _RUN = re.compile(f"[{INVISIBLE}][{INVISIBLE}]*")
-_PLAIN = bytes([9, 10, 13, *range(32, 127)])
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
+_PLAIN = bytes([9, 10, *range(32, 127)])
 _FLAGS = tuple("".join(chr(0xE0000 + ord(char)) for char in f"gb{land}\x7f") for land in ("eng", "sct", "wls"))
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 # Thai, Lao, Myanmar and Khmer mark the ends of words with a zero-width space.
@@ -34,6 +35,8 @@ def unusual_characters(text: str) -> str:
 
 def strip_invisible(text: str) -> tuple[str, int]:
     """The text without invisible characters, and their number. Those that a script or an emoji needs stay."""
+    if "\x1b" in text:  # As in a saved log. Without its first character, the rest would pass for text.
+        text = _COLOUR.sub("", text)
     stripped = _RUN.sub(_needed_part, text)
     # A soft hyphen is typography, not hidden text.
     return stripped, len(text) - len(stripped) - (text.count("\xad") if len(stripped) < len(text) else 0)

@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import compress, count
 
+from markfetch_extractors.invisible import INVISIBLE, strip_invisible
+
 # Only what could start markup, since each backslash costs the reader a token.
+# Invisible characters are removed later, so one may hide anything.
 _INLINE = re.compile(
     r"[\\`*_<&\]~](?:(?<=\\)(?![\w ])|(?<=`)|(?<=\*)(?:(?<! \*)|(?! ))|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))"
-    r"|(?<=<)(?=[A-Za-z/!?])|(?<=&)(?=#?\w+;)|(?<=\])(?=[(:])|(?<=~)(?=~))"
+    r"|(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])|(?<=~)(?=~)"
+    rf"|(?<=&)(?=[#\w{INVISIBLE}]++;)|(?=[{INVISIBLE}]))"
 )
 _LINE_START = re.compile(r"#{1,6}(?: |$)|>|[-+](?: |$)|[-=]{3,}\s*$|\d{1,9}(?=[.)](?: |$))")
 _NEEDS_CARE = re.compile(r"[\\`*_<&\]~|\r\n\v\f\x85\u2028\u2029]")
@@ -27,11 +31,12 @@ def one_line(text: str) -> str:
 
 def paragraph(markdown: str) -> str:
     """A line of inline Markdown, kept from being read as a heading, quote, list or rule."""
-    start = _LINE_START.match(markdown)
+    shown = markdown if markdown[:1].isalpha() else strip_invisible(markdown)[0].lstrip()
+    start = _LINE_START.match(shown)
     if start is None:
         return markdown
-    at = start.end() if markdown[0].isdigit() else 0
-    return f"{markdown[:at]}\\{markdown[at:]}"
+    at = start.end() if shown[0].isdigit() else 0
+    return f"{shown[:at]}\\{shown[at:]}"
 
 
 def link(label: str, url: str) -> str:

@@ -79,6 +79,8 @@ def _flatten(block: Element) -> None:
         source = _source(block)
     else:
         source = block.text
+    # `&#13;` survives parsing, and in Markdown it would start a line outside the block's list or quote.
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
     source = source.replace("\xa0", " ").replace("\n\u200b\n", "\n\n").rstrip()
     # Blank lines at the top go, and the first line's indentation stays.
     source = source[source.rfind("\n", 0, len(source) - len(source.lstrip())) + 1 :]

@@ -23,7 +23,7 @@ from markfetch_extractors.html import (
 from markfetch_extractors.html.page import Page
 from markfetch_extractors.invisible import INVISIBLE, strip_invisible, unusual_characters
 
-_SPACES = "\x0c\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_SPACES = "\r\x0c\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _ODD_SPACE = re.compile(f"[{_SPACES}]")
 _ODD_CHARACTER = re.compile(f"[{_SPACES}{INVISIBLE}]")
 
