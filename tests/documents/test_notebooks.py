@@ -59,3 +59,12 @@ def test_format_3(extract):
 
 def test_other_json_is_left_alone(extract):
     assert extract(b'{"cells": [1, 2], "metadata": 3}').extraction_method == "json"
+
+
+@pytest.mark.parametrize("odd", [None, -1, "x", [None], {"a": 1}])
+def test_a_field_of_the_wrong_type_costs_only_itself(extract, odd):
+    outputs = [{"ename": "E", "traceback": odd}, {"data": odd}]
+    cells = [{"cell_type": "heading", "level": odd, "source": "Tides"}, {"cell_type": "code", "outputs": outputs}]
+    for metadata in (odd, {"language_info": odd, "kernelspec": odd}):
+        document = extract(json.dumps({"cells": cells, "metadata": metadata}))
+        assert (document.extraction_method, document.title) == ("notebook", "Tides")

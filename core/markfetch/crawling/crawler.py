@@ -26,7 +26,7 @@ CONVERSION_GRACE = 1
 _OUT_OF_TIME = "At the time limit."
 # Link texts that point the way, and name nothing.
 _SIGNPOST = re.compile(
-    r"\W*(?:next|prev(?:ious)?|up|back|(?:click )?here|(?:read |learn )?more)?(?: page)?\W*", re.IGNORECASE
+    r"\W*+(?:next|prev(?:ious)?|up|back|(?:click )?here|(?:read |learn )?more)?(?: page)?\W*", re.IGNORECASE
 )
 _SITEMAP = re.compile(r"\.xml(?:\.gz)?$|sitemap[^/]*\.txt$")
 

@@ -138,7 +138,7 @@ def _parse(response: Response, asked: str, scope: Scope, limit: int) -> Listing:
 
 def _unescape(text: str) -> str:
     """Only whole references: HTML's rules would turn `&copy=1` into a sign."""
-    return re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), text) if "&" in text else text
+    return re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text) if "&" in text else text
 
 
 def _addresses(base: str, written: Iterator[str] | list[str]) -> Iterator[str]:

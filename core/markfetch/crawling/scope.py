@@ -17,7 +17,7 @@ _ASSET = re.compile(
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|json|ipynb)$", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|md|txt|xml|gz|pdf)$", re.IGNORECASE)
 # A page's Markdown twin, and a folder's index, are that page.
-_SAME_PAGE = re.compile(r"(?:/index(?:\.html?)?)?(?:\.md)?/*$")
+_SAME_PAGE = re.compile(r"(?:/index(?:\.html?)?)?(?:\.md)?$")
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
 
 
@@ -58,7 +58,7 @@ class Scope:
 
 def identity(url: str) -> str:
     parts = urlsplit(url)
-    return f"{_SAME_PAGE.sub('', unquote(parts.path), count=1)}?{parts.query}#{parts.fragment.rstrip('/')}"
+    return f"{_SAME_PAGE.sub('', unquote(parts.path).rstrip('/'), count=1)}?{parts.query}#{parts.fragment.rstrip('/')}"
 
 
 def is_document(url: str) -> bool:

@@ -15,7 +15,8 @@ _LINE = re.compile(
 )
 _TABLE_ROWS = re.compile(r"(?:(?!#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|.*+\n?)*+")
 _LIST_MARKER = re.compile(r"[^\s>]")
-LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*+)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
+# An escaped bracket opens no link, and a run of them must not each be read to the end.
+LINK = re.compile(r"!?\[(?<!\\\[)((?:[^\[\]\\]|\\.)*+)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
 _MARKUP = re.compile(r"[\[\\*`¶\u200b#]")
 _DECORATION = re.compile(r"\\([!-/:-@\[-`{-~])|[*`¶\u200b]|\s\{ ?#[^{}]*\}$|\s#+$")
 MAX_TITLE = 120

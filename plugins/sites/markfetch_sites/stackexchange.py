@@ -98,7 +98,7 @@ class _Api:
         )
         page: Item = response.json() if response.status in (200, 400) or "json" in response.media_type else {}
         if response.status == 429 or page.get("error_name") == "throttle_violation":
-            wait = re.search(r"(\d+) seconds", page.get("error_message", ""))
+            wait = re.search(r"(\d{1,9}) seconds", page.get("error_message", ""))
             reason = "The Stack Exchange API's rate limit is used up."
             await context.remember("throttled", reason, int(wait[1]) if wait else 600)
             raise FetchError(reason, _QUOTA_HINT)

@@ -73,7 +73,8 @@ def _delimiter(lines: list[str]) -> str | None:
     if not rows or rows[0].lstrip().startswith(("[", "{")):
         return None
     unquoted = [re.sub(r'"[^"]*+"', "", row) for row in rows]
-    outside = "".join(re.sub(r"(?:https?://|[\w-]++\.[a-z]{2,}+/)\S*", "", row.strip(" ")) for row in unquoted)
+    address = re.compile(r"(?:https?://|(?<![\w-])[\w-]++\.[a-z]{2,}+/)\S*")
+    outside = "".join(address.sub("", row.strip(" ")) for row in unquoted)
     spread = Counter(mark for row in unquoted for mark in _DELIMITERS if mark in row)
     marks = [mark for mark in _DELIMITERS if 2 * spread[mark] > len(rows)]
     named = [mark for mark in marks if mark in outside]

@@ -29,15 +29,16 @@ def read(response: Response, to_markdown: Callable[[str, str], str]) -> Document
     cells = [cell for cell in _objects(cells) if "cell_type" in cell]
     if not cells and "nbformat" not in notebook:
         return None
-    metadata = notebook.get("metadata") or {}
-    language = (metadata.get("language_info") or {}).get("name") or (metadata.get("kernelspec") or {}).get("language")
+    metadata = _object(notebook.get("metadata"))
+    language = _object(metadata.get("language_info")).get("name") or _object(metadata.get("kernelspec")).get("language")
     blocks = []
     for cell in cells:
         source = _text(cell.get("source", cell.get("input")))
         if cell["cell_type"] == "markdown":
             blocks.append(_closed(_EMBEDDED_IMAGE.sub(lambda image: _picture(image[1]), source)))
         elif cell["cell_type"] == "heading":
-            blocks.append(f"{'#' * min(6, cell.get('level', 1))} {source}")
+            level = cell.get("level")
+            blocks.append(f"{'#' * min(6, max(1, level if isinstance(level, int) else 1))} {source}")
         elif source:
             name = _LANGUAGE.match(str(language or cell.get("language") or "")) if cell["cell_type"] == "code" else None
             blocks.append(writing.fenced(source, name[0].lower() if name else ""))
@@ -65,8 +66,10 @@ def _outputs(outputs: list[dict[str, Any]], from_html: Callable[[str], str]) -> 
 
 def _result(output: dict[str, Any], from_html: Callable[[str], str]) -> str:
     if "ename" in output:
-        return _terminal("\n".join(output.get("traceback") or [f"{output['ename']}: {output.get('evalue', '')}"]))
-    data = output.get("data") or {kind: output[name] for name, kind in _FORMAT_3_NAMES.items() if name in output}
+        lines = output.get("traceback") or f"{output['ename']}: {output.get('evalue', '')}"
+        return _terminal(_joined(lines, "\n"))
+    data = _object(output.get("data"))
+    data = data or {kind: output[name] for name, kind in _FORMAT_3_NAMES.items() if name in output}
     plain, html = _text(data.get("text/plain")), _text(data.get("text/html"))
     if written := _text(data.get("text/markdown") or data.get("text/latex")):
         return _closed(written)
@@ -101,13 +104,17 @@ def _picture(description: str | None) -> str:
     return f"[Image: {writing.one_line(description)}]" if description else "[Image]"
 
 
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 def _objects(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _joined(value: object) -> str:
+def _joined(value: object, between: str = "") -> str:
     """The format allows a string or a list of lines."""
-    return "".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return between.join(map(str, value)) if isinstance(value, list) else str(value or "")
 
 
 def _text(value: object) -> str:

@@ -23,10 +23,10 @@ _TEX_IN_ADDRESS = re.compile(
 _COMMAND = re.compile(r"\\[a-z]{3,}\{")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style\s(.*)\}")
 _TEX_IN_TEXT = re.compile(
-    r"\$\$(?P<dollars>[^$]++)\$\$|\\\[(?P<brackets>(?:[^\\]|\\[^\[\]])++)\\\]"
+    r"\$\$(?P<dollars>[^$]++)\$\$|\\(?<!\\\\)\[(?P<brackets>(?:[^\\]|\\[^\[\]])++)\\\]"
     r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}"
     r"(?:[^\\]|\\(?!(?:begin|end)\{(?P=name)\}))*+\\end\{(?P=name)\})"
-    r"|\\\((?P<parentheses>(?:[^\\]|\\[^()])++)\\\)|\$(?<![\w\\$]\$)(?P<dollar>[^\s$][^$\n]*+)(?<!\s)\$(?![\w$])"
+    r"|\\(?<!\\\\)\((?P<parentheses>(?:[^\\]|\\[^()])++)\\\)|\$(?<![\w\\$]\$)(?P<dollar>[^\s$][^$\n]*+)(?<!\s)\$(?![\w$])"
 )
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]{2}|\w\^|[_^]\{|\b[A-Za-z]_\w\b|^\s*[A-Za-z]\s*(?:$|[=<>+(])")
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(\[:])")
@@ -86,12 +86,18 @@ def _tex(element: Element) -> str:
     if not element.matches("math, mjx-container, .katex, .mwe-math-element"):
         return ""
     if (annotation := element.select_one('annotation[encoding*="tex" i]')) is not None and annotation.text.strip():
-        return re.sub(r"(?<!\\)%.*\n", "", annotation.text)
+        return _without_comments(annotation.text)
     if (math := element if element.tag == "math" else element.find("math")) is not None:
-        return re.sub(r"(?<!\\)%.*\n", "", math.attr("alttext") or "") or to_tex(math)
+        return _without_comments(math.attr("alttext") or "") or to_tex(math)
     if (image := element.find("img")) is not None:
         return image.attr("alt") or ""
     return to_tex(element) if element.tag == "mjx-container" else ""
+
+
+def _without_comments(tex: str) -> str:
+    """A sign on the last line stays: it is more often a percentage."""
+    lines, end, last = tex.rpartition("\n")
+    return re.sub(r"(?<!\\)%.*\n", "", lines + end) + last
 
 
 def _tex_of_image(image: Element) -> str:

@@ -13,7 +13,7 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "dat
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 _FIRST_CANDIDATE = re.compile(r"\s*(\S*[^\s,])")
 _PLACEHOLDER = re.compile(r"(?!https?:|file:)[a-z-]{2,}:|(?:true|false)$", re.IGNORECASE)
-_IMAGE_ADDRESS = re.compile(r"(?:https?:)?/\S+\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?")
+_IMAGE_ADDRESS = re.compile(r"(?=\S*+\Z)(?:https?:)?/\S+\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?")
 _DECORATION = re.compile(r"(?<![a-z])(?:icons?|avatar|gravatar|spacer|spinner|pixel|divider|separator)(?![a-z])")
 _DECORATION_FOLDER = re.compile(r"icons?/|/buttons?/|/spacer\.")
 _NUMBER = re.compile(r"\d+")

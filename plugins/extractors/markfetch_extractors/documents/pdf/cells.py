@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markfetch_extractors.documents.pdf.model import join_lines
 
 _VALUE = re.compile(
-    r"[-+<>≤≥±~(\[$€£¥ ]*[\d.,]*\d[\d.,%)\]*†‡ €⁰¹²³⁴-⁹]*[a-zA-Z]?|[-*†‡#.…]{1,3}|[nN]\.?/?[aA]\.?|\([A-Z]+\)"
+    r"[-+<>≤≥±~(\[$€£¥ ]*[.,]*\d[\d.,%)\]*†‡ €⁰¹²³⁴-⁹]*[a-zA-Z]?|[-*†‡#.…]{1,3}|[nN]\.?/?[aA]\.?|\([A-Z]+\)"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNFINISHED = re.compile(r"(?:[,/&-]|\b(?:and|or|of|the|for|in|to|with|by|on|a))$")
