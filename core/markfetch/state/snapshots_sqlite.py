@@ -41,6 +41,7 @@ class _Write(NamedTuple):
     key: str
     snapshot: Snapshot
     replace: bool
+    optional: bool
 
 
 class SqliteSnapshots:
@@ -54,7 +55,7 @@ class SqliteSnapshots:
         self._pruned_at = 0.0
         self._waiting: list[_Write] = []
         self._waiting_lock = threading.Lock()
-        self._next_commit: Future[None] = Future()
+        self._next_commit: Future[list[_Write]] = Future()
 
     async def get(self, owner: str, key: str) -> Snapshot | None:
         def read(database: sqlite3.Connection) -> Snapshot | None:
@@ -63,14 +64,18 @@ class SqliteSnapshots:
 
         return await asyncio.wrap_future(self._thread.submit(self._guarded, read))
 
-    async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True) -> None:
+    async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True, optional: bool = False) -> None:
         """A commit costs far more than a row, so those that arrive while the disk is busy share the next one."""
         with self._waiting_lock:
             if not self._waiting:
                 self._next_commit = self._thread.submit(self._commit_waiting)
-            self._waiting.append(_Write(owner, key, snapshot, replace))
+            self._waiting.append(write := _Write(owner, key, snapshot, replace, optional))
             commit = self._next_commit
-        await asyncio.shield(asyncio.wrap_future(commit))
+        if write in await asyncio.shield(asyncio.wrap_future(commit)):
+            raise UnavailableError(
+                f"{self._path} has reached {self._max_bytes:,} bytes, so only web_diff adds pages to it.",
+                "The limit is snapshots.max_bytes.",
+            )
 
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
@@ -80,23 +85,28 @@ class SqliteSnapshots:
         query = f"SELECT {columns} FROM snapshots WHERE owner = ? AND key = ? AND taken_at >= ?"
         return next(iter(database.execute(query, (owner, key, time.time() - self._max_age)).fetchall()), None)
 
-    def _commit_waiting(self) -> None:
+    def _commit_waiting(self) -> list[_Write]:
         with self._waiting_lock:
             writes, self._waiting = self._waiting, []
-        self._guarded(partial(self._write, writes))
+        return self._guarded(partial(self._write, writes))
 
-    def _write(self, writes: list[_Write], database: sqlite3.Connection) -> None:
-        now = time.time()
-        rows = [
-            (owner, key, snapshot.taken_at, snapshot.method, _packed(snapshot.text), replace, now - self._max_age)
-            for owner, key, snapshot, replace in writes
-            if replace or not self._current(database, "1", owner, key)
-        ]
-        if not rows:
-            return
-        if now > self._pruned_at + PRUNE_EVERY_SECONDS:
+    def _write(self, writes: list[_Write], database: sqlite3.Connection) -> list[_Write]:
+        """Returns those for which there is no room."""
+
+        def is_new(write: _Write) -> bool:
+            return not self._current(database, "1", write.owner, write.key)
+
+        if not (writes := [write for write in writes if write.replace or is_new(write)]):
+            return []
+        if (now := time.time()) > self._pruned_at + PRUNE_EVERY_SECONDS:
             database.execute("DELETE FROM snapshots WHERE taken_at < ?", (now - self._max_age,))
             self._pruned_at = now
+        is_full = _size(database) >= self._max_bytes
+        refused = [write for write in writes if is_full and write.optional and is_new(write)]
+        rows = [
+            (owner, key, snapshot.taken_at, snapshot.method, _packed(snapshot.text), replace, now - self._max_age)
+            for owner, key, snapshot, replace, _ in (write for write in writes if write not in refused)
+        ]
         with database:
             database.execute("BEGIN IMMEDIATE")
             # Another process may have written since the check above, so the statement decides again.
@@ -105,6 +115,7 @@ class SqliteSnapshots:
                 " taken_at = excluded.taken_at, method = excluded.method, text = excluded.text WHERE ? OR taken_at < ?",
                 rows,
             )
+        return refused
 
     def _guarded(self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
