@@ -64,7 +64,9 @@ class SqliteSnapshots:
 
         return await asyncio.wrap_future(self._thread.submit(self._guarded, read))
 
-    async def put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True, optional: bool = False) -> None:
+    async def put(
+        self, owner: str, key: str, snapshot: Snapshot, *, replace: bool = True, optional: bool = False
+    ) -> None:
         """A commit costs far more than a row, so those that arrive while the disk is busy share the next one."""
         with self._waiting_lock:
             if not self._waiting:
