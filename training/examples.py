@@ -1,6 +1,6 @@
-"""Labelled pages as the network sees them, each also cut down to a short page and to a bare one."""
+"""Labelled pages, and variations of them, as the network sees them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +14,11 @@ from markfetch_extractors.selection.features import Features, describe
 from markfetch_extractors.selection.landmarks import remove_menus
 from markfetch_extractors.selection.network import PAGE_TYPES
 from markfetch_extractors.selection.outline import Outline, read_outline
-from markfetch_extractors.selection.pruning import prune
+from training import variation
 from training.targets import Targets, targets
 
 SETS = ("wcxb", "chinese", "multilingual")
+VARIATIONS = 4
 UNKNOWN_TYPE = -100
 
 
@@ -31,70 +32,57 @@ class Example:
     weights: Floats
     """Like `wanted`, a value for each node."""
     complete: bool
-    reduced: bool
+    varied: bool
 
 
 def read_examples(folder: Path, seed: int) -> list[Example]:
+    examples, labelled = [], []
+    # Parts move only within a fold, so that a held-out site stays unseen.
+    parts: dict[int, list[str]] = defaultdict(list)
+    for label, body in (page for name in SETS for page in labelled_pages(folder / f"{name}.tar.xz")):
+        page, outline = _load(label, body)
+        if outline is None:
+            continue
+        features, texts, starts = describe(page, outline)[0], outline.markup.texts, outline.block_starts
+        blocks = [words(" ".join(texts[starts[block] : starts[block + 1]])) for block in range(len(outline.blocks))]
+        if (aims := targets(label, blocks, features.family[outline.blocks])) is None:
+            continue
+        examples.append(_example(label, outline, features, aims, varied=False))
+        if aims.complete and (wanted := aims.wanted > 0.5).any():
+            labelled.append((label, body, aims))
+            spare = variation.spare_parts(outline, wanted, aims.weights, is_listing=label["type"] == "listing")
+            parts[fold_of(label["url"])] += spare
     random = np.random.default_rng(seed)
-    return [
-        example
-        for name in SETS
-        for label, body in labelled_pages(folder / f"{name}.tar.xz")
-        for example in _examples(label, load(Response(label["url"], body)), random)
-    ]
+    varied = (_varied(*each, parts[fold_of(each[0]["url"])], random) for each in labelled for _ in range(VARIATIONS))
+    return [*examples, *filter(None, varied)]
 
 
-def _examples(label: Label, page: Page, random: np.random.Generator) -> Iterator[Example]:
+def _load(label: Label, body: bytes) -> tuple[Page, Outline | None]:
+    page = load(Response(label["url"], body))
     remove_menus(page.body)
+    return page, read_outline(page.body)
+
+
+def _varied(label: Label, body: bytes, aims: Targets, parts: list[str], random: np.random.Generator) -> Example | None:
+    page, outline = _load(label, body)
+    assert outline is not None
+    origin = dict(zip(outline.markup.pieces, outline.piece_block.tolist(), strict=True))
+    wanted = aims.wanted > 0.5
+    if random.random() < 0.5 and label["type"] not in ("listing", "collection"):
+        variation.graft(outline, wanted, parts, random)
+    variation.thin_out(outline, wanted, random)
+    variation.make_plain(page, random)
     if (outline := read_outline(page.body)) is None:
-        return
-    features, texts, starts = describe(page, outline), outline.markup.texts, outline.block_starts
-    blocks = [words(" ".join(texts[starts[block] : starts[block + 1]])) for block in range(len(outline.blocks))]
-    if (aims := targets(label, blocks, features.family[outline.blocks])) is None:
-        return
-    yield _example(label, outline, features, aims, reduced=False)
-
-    # The sets have few small or plain pages, and the web has many.
-    for shorten in (False, True) if aims.complete else ():
-        origin = dict(zip(outline.markup.pieces, outline.piece_block.tolist(), strict=True))
-        if not _reduce(page, outline, aims.wanted > 0.5, shorten, random) or not (outline := read_outline(page.body)):
-            return
-        left = [origin[outline.markup.pieces[start]] for start in outline.block_starts[:-1]]
-        aims = Targets(aims.wanted[left], aims.weights[left], complete=True)
-        yield _example(label, outline, describe(page, outline), aims, reduced=True)
+        return None
+    features, wording = describe(page, outline)
+    was = np.array([origin.get(outline.markup.pieces[start], -1) for start in outline.block_starts[:-1]])
+    weights = np.where(was < 0, wording.words, aims.weights[was])
+    return _example(label, outline, features, Targets(aims.wanted[was] * (was >= 0), weights, True), varied=True)
 
 
-def _reduce(page: Page, outline: Outline, wanted: Floats, shorten: bool, random: np.random.Generator) -> bool:
-    places = np.flatnonzero(wanted)
-    if not len(places):
-        return False
-    if shorten:
-        keep = wanted.cumsum() <= random.choice([1, 2, 3, 5, 8, 12])
-        keep[places[-1] + 1 :] = True
-        keep &= wanted | (random.random() < 0.6)
-    else:
-        # Whole groups go, as when a page has fewer parts around its content.
-        has_content = np.zeros(len(outline.parent) + 1)
-        has_content[outline.blocks[places] + 1] = 1
-        has_content = has_content.cumsum()
-        is_empty = has_content[outline.end] == has_content[:-1]
-        goes = is_empty & ~is_empty[outline.parent] & (random.random(len(is_empty)) < random.choice([0.4, 0.7, 1]))
-        gone_until = np.maximum.accumulate(outline.end * goes)
-        keep = gone_until[outline.blocks] <= outline.blocks
-    prune(outline, keep)
-    if random.random() < 0.3:
-        page.tree.remove("head > *")
-        page.json_ld, page.url = [], ""
-    if random.random() < 0.25:
-        for element in page.body.select("[class], [id]"):
-            element.attrs.pop("class", None)
-            element.attrs.pop("id", None)
-    return True
-
-
-def _example(label: Label, outline: Outline, features: Features, aims: Targets, *, reduced: bool) -> Example:
+def _example(label: Label, outline: Outline, features: Features, aims: Targets, *, varied: bool) -> Example:
     wanted, weights = np.zeros((2, len(outline.parent)), np.float32)
     wanted[outline.blocks], weights[outline.blocks] = aims.wanted, aims.weights
     page_type = PAGE_TYPES.index(label["type"]) if aims.complete else UNKNOWN_TYPE
     url = label["url"]
-    return Example(site_of(url), fold_of(url), page_type, features, wanted, weights, aims.complete, reduced)
+    return Example(site_of(url), fold_of(url), page_type, features, wanted, weights, aims.complete, varied)

@@ -1,6 +1,6 @@
 """Fits the network to examples."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -18,7 +18,10 @@ from markfetch_extractors.selection.model import VOCABULARIES
 from training.examples import Example
 from training.learner import Learner
 
-STEPS = 1500
+SITE_DAMPING = 0.4
+SNIPPET_WEIGHT = 0.5
+SMOOTHING = 0.0
+STEPS = 1300
 PAGES_A_STEP = 10
 FEWEST_SITES = 8
 """A word or class name is learned only if this many sites use it, so nothing is keyed to a site."""
@@ -27,7 +30,7 @@ WORDLESS, NAMELESS = 0.15, 0.08
 AVERAGING = 0.995
 WORD_DECAY, LAYER_DECAY = 0.15, 0.05
 LAYER_RATE, WORD_RATE = 4e-3, 2e-2
-OTHER_TYPES, REDUCED, SNIPPETS = 1.4, 0.2, 0.35
+OTHER_TYPES, VARIED, SNIPPETS = 1.4, 0.3, 0.6
 
 
 def fit(examples: list[Example], seed: int) -> dict[str, NDArray[Any]]:
@@ -59,7 +62,8 @@ def fit(examples: list[Example], seed: int) -> dict[str, NDArray[Any]]:
 def _vocabulary(examples: list[Example], name: str) -> Indexes:
     by_site = defaultdict(list)
     for example in examples:
-        by_site[example.site].append(getattr(example.features, name).items)
+        if not example.varied:
+            by_site[example.site].append(getattr(example.features, name).items)
     each = [np.unique(np.concatenate(tokens)) for tokens in by_site.values()]
     hashes, sites = np.unique(np.concatenate(each), return_counts=True)
     common: Indexes = hashes[sites >= FEWEST_SITES]
@@ -67,11 +71,13 @@ def _vocabulary(examples: list[Example], name: str) -> Indexes:
 
 
 def _stream(examples: list[Example], random: np.random.Generator) -> Iterator[Example]:
-    """Rare types come up more often; cut-down, thinly labelled and huge pages less."""
+    """Rare types come up more often; varied, thinly labelled and huge pages less."""
+    pages = Counter(example.site for example in examples if not example.varied)
     rates = np.array(
         [
             (OTHER_TYPES if example.page_type > 0 else 1)
-            * (REDUCED if example.reduced else 1 if example.complete else SNIPPETS)
+            * (VARIED if example.varied else 1 if example.complete else SNIPPETS)
+            * pages[example.site] ** -SITE_DAMPING
             * min(1, 900 / len(example.wanted))
             for example in examples
         ]
@@ -106,7 +112,6 @@ def _end_to_end(pages: list[Features]) -> Features:
     return Features(
         numbers=joined([page.numbers for page in pages]),
         words=joined([page.words for page in pages]),
-        has_digits=joined([page.has_digits for page in pages]),
         text=bags([page.text for page in pages]),
         names=bags([page.names for page in pages]),
         uses=bags([page.uses for page in pages], [len(page.names.sizes) for page in pages]),
@@ -121,7 +126,7 @@ def _end_to_end(pages: list[Features]) -> Features:
 def _aims(example: Example) -> Floats:
     """Each node's target and weight. As in the score, a word counts for more on a page with little content."""
     if not example.complete:
-        return np.array([example.wanted, 0.3 * example.weights / example.weights.sum()])
+        return np.array([example.wanted, SNIPPET_WEIGHT * example.weights / example.weights.sum()])
     end, is_group = example.features.end, example.features.words == 0
     weights = example.weights**0.75
     weights = weights / (0.7 * weights @ example.wanted + 0.3 * weights.sum() + 3)
@@ -134,6 +139,7 @@ def _aims(example: Example) -> Floats:
 def _loss(learner: Learner, batch: list[Example], random: np.random.Generator) -> torch.Tensor:
     scores, types = network.run(learner, _end_to_end([_disguised(example.features, random) for example in batch]))
     wanted, weights = torch.from_numpy(np.concatenate([_aims(example) for example in batch], axis=1, dtype=np.float32))
+    wanted = wanted + SMOOTHING * (0.5 - wanted)
     *earlier, last = (
         functional.binary_cross_entropy_with_logits(score[:, 0], wanted, weights, reduction="sum") for score in scores
     )

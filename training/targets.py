@@ -23,12 +23,11 @@ class Targets:
 
 def targets(label: Label, blocks: list[list[str]], family: Indexes) -> Targets | None:
     """None if the label does not fit the page."""
-    return (
-        _from_text(words(label["text"]), blocks, family) if "text" in label else _from_snippets(label, blocks, family)
-    )
+    return _from_text(label, blocks, family) if "text" in label else _from_snippets(label, blocks, family)
 
 
-def _from_text(expected: list[str], blocks: list[list[str]], family: Indexes) -> Targets | None:
+def _from_text(label: Label, blocks: list[list[str]], family: Indexes) -> Targets | None:
+    expected, is_manual = words(label["text"]), label["type"] == "documentation"
     wanted, sizes = wanted_shares(blocks, expected), np.array([len(block) for block in blocks], np.float32)
     found = np.cumsum(wanted * sizes)
     if found[-1] <= _LEAST_FOUND * len(expected):
@@ -38,7 +37,16 @@ def _from_text(expected: list[str], blocks: list[list[str]], family: Indexes) ->
     kept, seen, times = (
         np.bincount(family[:stop], values[:stop], family.max() + 1) for values in (wanted * sizes, sizes, wanted > 0.5)
     )
-    goes_on = ((kept > 0.7 * seen) & (times >= 2))[family] & (np.arange(len(blocks)) >= stop) & (wanted < 0.5)
+    skipped = ((kept > 0.6 * seen) & (times >= 2))[family] & (wanted < 0.5)
+    goes_on = skipped & (np.arange(len(blocks)) >= stop)
+    if is_manual:
+        # Labels of documentation also leave out examples and whole sections, which its readers need.
+        start = int(np.argmax(wanted > 0.5))
+        inside = slice(start, max([stop, *(np.flatnonzero(goes_on) + 1)]))
+        wanted[inside] = np.where(skipped[inside], 1, wanted[inside])
+        if sizes[inside] @ (1 - wanted[inside]) > 0.1 * found[-1]:
+            sizes[inside] *= wanted[inside] >= 0.5
+        return Targets(wanted, sizes, complete=True)
     if sizes[goes_on].sum() > max(120, 0.2 * found[-1]):
         rest = slice(stop, np.flatnonzero(goes_on)[-1] + 1)
         sizes[rest] *= wanted[rest] >= 0.5

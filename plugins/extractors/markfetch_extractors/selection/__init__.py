@@ -13,11 +13,13 @@ def keep_main_content(page: Page) -> tuple[str, ...]:
     """Prune `page.body` in place. Returns notes for the reader."""
     notes = []
     remove_menus(page.body)
+    if safety_net.is_vast(page.body):
+        return (safety_net.VAST,)
     if (outline := read_outline(page.body)) is not None:
-        features = describe(page, outline)
+        features, wording = describe(page, outline)
         chances, page_type = model.bundled().predict(features)
-        keep = choose(outline, features, chances[outline.blocks], page_type)
-        if (wider := safety_net.widened(outline, features.words[outline.blocks], keep)) is not None:
+        keep = choose(outline, wording, features.family, chances[outline.blocks], page_type)
+        if (wider := safety_net.widened(outline, wording.words, keep)) is not None:
             keep = wider
             notes.append(safety_net.WIDENED)
         prune(outline, keep)

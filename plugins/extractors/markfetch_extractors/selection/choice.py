@@ -5,34 +5,47 @@ import re
 import numpy as np
 
 from markfetch_extractors.selection.arrays import Floats, Indexes, Mask, nearest_marked, running, within
-from markfetch_extractors.selection.features import Features
 from markfetch_extractors.selection.outline import MARK, Outline
+from markfetch_extractors.selection.wording import Wording
 
 _CAUTION = 0.8
 """Below 1, a doubtful block is kept more readily than the best F1 asks: a lost line costs more than an extra one."""
+X = dict(share=0.6, doc=0.02, doubt=0.1, fw=8)
+_RUNNING_TEXT = MARK["p"] | MARK["li"] | MARK["pre"] | MARK["table"] | MARK["blockquote"]
+_SET_APART = MARK["nav"] | MARK["button"] | MARK["figure"] | MARK["footer"]
+_SLIGHT_CHANCE = 0.05
 _LONGEST_CELL = 120
 _LONGEST_LABEL = 14
 _LARGEST_CARD = 40
 _AUTHOR = (
     '[itemprop="author"], [rel="author"], [class*="author" i], [class*="username" i], [class*="user-name" i], '
-    '[class*="creator"], a[href*="/user"], a[href*="/u/"], a[href*="member"], a[href*="profile"], a[href*="uid"]'
+    '[class*="creator"], a[href*="/user"], a[href*="/u/"], a[href*="member"], a[href*="profile"], a[href*="uid"], '
+    '[class*="poster"], [class*="nickname"], dt > strong'
 )
 _PRICE = re.compile(r"[$€£¥₹₩₽￥] ?\d|\d\s?(?:[$€£¥₹₩₽円元]|kr\b|zł|Kč|CHF|EUR|USD)")
 
 
-def choose(outline: Outline, features: Features, chances: Floats, page_type: str) -> Mask:
-    """Which blocks to keep. `chances` has a value for each block."""
-    choice = _Choice(outline, features, chances)
+def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats, page_type: str) -> Mask:
+    """Which blocks to keep. `family` has a value for each node, and `chances` for each block."""
+    choice = _Choice(outline, wording, family, chances)
+    choice.fill_gaps(page_type)
     choice.keep_code()
     if page_type in ("product", "collection", "listing"):
         choice.keep_prices(of_product=page_type == "product")
     if page_type == "forum":
         choice.keep_authors()
+    choice.keep_labels()
     choice.keep_headings()
     choice.keep_title()
     for structure in choice.structures:
         choice.keep[structure] = choice.keep[structure].any()
     return choice.keep
+
+
+def _evened(chances: Floats, words: Floats, family: Indexes) -> Floats:
+    """Halfway to the mean of the blocks in the same role, so that a short reply or one card is not singled out."""
+    weights = np.sqrt(words)
+    return (chances + np.bincount(family, chances * weights)[family] / np.bincount(family, weights)[family]) / 2
 
 
 def _threshold(chances: Floats, words: Floats) -> float:
@@ -43,12 +56,14 @@ def _threshold(chances: Floats, words: Floats) -> float:
 
 
 class _Choice:
-    def __init__(self, outline: Outline, features: Features, chances: Floats) -> None:
-        self._outline, self._features = outline, features
-        self._words = words = features.words[outline.blocks]
+    def __init__(self, outline: Outline, wording: Wording, family: Indexes, chances: Floats) -> None:
+        self._outline, self._wording, self._family = outline, wording, family
+        self._words = words = wording.words
         self._marks = outline.block_marks
         self._body = outline.markup.elements[0]
-        self._chances = chances = chances.copy()
+        self._chances = chances = _evened(chances, words, family[outline.blocks])
+        linked_title = MARK["a"] | MARK["h1"]
+        self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
         threshold = _threshold(chances, words)
         self.structures = self._divided_structures(chances >= threshold)
         for structure in self.structures:
@@ -87,6 +102,25 @@ class _Choice:
         kept[outline.blocks] = keep
         return nearest_marked(within(kept, outline.end) > 0, outline.parent)[outline.blocks]
 
+    def fill_gaps(self, page_type: str) -> None:
+        """Text in the middle of a group that is mostly kept goes only if the model is very sure."""
+        outline, words = self._outline, self._words
+        kept_before, words_before = running(self.keep * words), running(words)
+        passed = outline.blocks.searchsorted(np.arange(len(outline.parent) + 1))
+        first, end = passed[:-1], passed[outline.end]
+        kept = kept_before[end] - kept_before[first]
+        is_body = kept > X["share"] * (words_before[end] - words_before[first])
+        # The stretch from a body's first kept block to its last.
+        opening = kept_before.searchsorted(kept_before[first[is_body]], "right") - 1
+        closing = kept_before.searchsorted(kept_before[end[is_body]])
+        bounds = np.bincount(opening, minlength=len(words) + 1) - np.bincount(closing, minlength=len(words) + 1)
+        is_text = (self._marks & _RUNNING_TEXT > 0) & (self._marks & _SET_APART == 0)
+        is_text &= self._wording.linked < 0.5
+        if page_type == "forum":  # Signatures and quoted posts are there already; an outside quotation is not.
+            is_text &= (self._wording.echoed < 0.3) & (words > X["fw"])
+        doubt = X["doc"] if page_type == "documentation" else X["doubt"]
+        self.keep |= (bounds.cumsum()[:-1] > 0) & is_text & (self._chances > doubt)
+
     def keep_code(self) -> None:
         """Code belongs to the kept text beside it, as does the code beside that."""
         is_code = self._marks & MARK["pre"] > 0
@@ -99,8 +133,8 @@ class _Choice:
 
     def keep_prices(self, *, of_product: bool) -> None:
         """A kept card keeps its prices, and a product the first price under its name."""
-        outline, family = self._outline, self._features.family
-        short = np.flatnonzero(self._features.has_digits[outline.blocks] & (self._words <= _LONGEST_LABEL))
+        outline, family = self._outline, self._family
+        short = np.flatnonzero(self._wording.has_digits & (self._words <= _LONGEST_LABEL))
         prices = short[[bool(_PRICE.search(outline.text(block))) for block in short.tolist()]]
         cards = self._homes(self.keep)[prices]
         is_card = (np.bincount(family)[family[cards]] > 2) & (outline.end[cards] - cards < _LARGEST_CARD)
@@ -119,6 +153,15 @@ class _Choice:
         posts, first = np.unique(self._homes(prose & (self._chances > 0.5))[named], return_index=True)
         self.keep[named[first[posts > 0]]] = True
 
+    def keep_labels(self) -> None:
+        """An answer keeps its question, and a panel its name."""
+        outline, markup = self._outline, self._outline.markup
+        for block in np.flatnonzero(self.keep[1:] & ~self.keep[:-1] & (self._words[:-1] < 2 * _LONGEST_LABEL)).tolist():
+            element = markup.elements[markup.piece_parent[outline.block_starts[block]]]
+            is_label = element.closest("summary, dt") is not None or outline.text(block).rstrip().endswith(("?", "？"))
+            if is_label and (self._chances[block] > _SLIGHT_CHANCE or element.closest("details, dl") is not None):
+                self.keep[block] = True
+
     def keep_headings(self) -> None:
         """A heading stays with the section that it opens."""
         outline, keep = self._outline, self.keep
@@ -129,15 +172,17 @@ class _Choice:
             rank = int(outline.markup.tags[place][1])
             end = section_ends[rank]
             section_ends[rank:] = [first] * (7 - rank)
-            if start >= end or keep[first] or kept_before[end] == kept_before[start]:
+            if start >= end or keep[first] or self._is_logo[first] or kept_before[end] == kept_before[start]:
                 continue
             # A section also ends with the group that holds the heading and what follows it.
-            group = outline.blocks[first]
+            group = node = outline.blocks[first]
             while outline.end[group] <= outline.blocks[start]:
                 group = outline.parent[group]
             end = min(end, outline.blocks.searchsorted(outline.end[group]))
             share = (kept_before[end] - kept_before[start]) / (words_before[end] - words_before[start])
-            if (keep[start] or share > 0.8) and (group or self._chances[first] > 0.05):
+            if (keep[start] or share > 0.7) and (
+                group or not outline.parent[node] or self._chances[first] > _SLIGHT_CHANCE
+            ):
                 keep[first:start] = True
 
     def keep_title(self) -> None:
@@ -145,6 +190,5 @@ class _Choice:
         _, firsts, ends = self._spans("h1")
         if not self.keep[firsts].any():
             kept_before = running(self.keep * self._words)
-            in_logo = (self._marks[firsts] & MARK["a"] > 0) & (self._chances[firsts] < 0.05)
-            for index in np.flatnonzero((kept_before[firsts] <= kept_before[-1] / 4) & ~in_logo)[-1:]:
+            for index in np.flatnonzero((kept_before[firsts] <= kept_before[-1] / 4) & ~self._is_logo[firsts])[-1:]:
                 self.keep[firsts[index] : ends[index]] = True

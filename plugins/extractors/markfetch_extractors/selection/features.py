@@ -7,7 +7,7 @@ import numpy as np
 
 from markfetch_extractors.html.page import Page
 from markfetch_extractors.selection import layout
-from markfetch_extractors.selection.arrays import Bags, Floats, Indexes, Mask, within
+from markfetch_extractors.selection.arrays import Bags, Floats, Indexes, within
 from markfetch_extractors.selection.naming import read_naming
 from markfetch_extractors.selection.outline import HEADING, MARK, Outline
 from markfetch_extractors.selection.wording import Wording
@@ -24,7 +24,6 @@ class Features:
     numbers: Floats
     words: Floats
     """Of each block. Groups have 0."""
-    has_digits: Mask
     text: Bags
     names: Bags
     uses: Bags
@@ -36,13 +35,13 @@ class Features:
     family: Indexes
 
 
-def describe(page: Page, outline: Outline) -> Features:
+def describe(page: Page, outline: Outline) -> tuple[Features, Wording]:
     count, blocks = len(outline.parent), outline.blocks
     title, summary, page_name = _self_description(page)
     wording, naming = Wording(outline, title, summary), read_naming(outline, page_name)
     family, depth = layout.families(outline, naming.shapes)
-    words, has_digits, tokens = np.zeros(count), np.zeros(count, np.bool_), np.zeros(count, np.intp)
-    words[blocks], has_digits[blocks], tokens[blocks] = wording.words, wording.has_digits, wording.opening.sizes
+    words, tokens = np.zeros(count), np.zeros(count, np.intp)
+    words[blocks], tokens[blocks] = wording.words, wording.opening.sizes
 
     width = max(_COUNTED_TAGS.values()) + 1
     columns = np.array([_COUNTED_TAGS.get(tag, 0) for tag in outline.markup.tags])
@@ -55,10 +54,9 @@ def describe(page: Page, outline: Outline) -> Features:
         (sums[:, width + 3 :] / np.maximum(sums[:, width + 2, None], 1)).clip(0, 4),
         layout.measures(outline, words, family, depth, _headline(outline, wording)),
     ]
-    return Features(
+    features = Features(
         numbers=np.concatenate(numbers, axis=1),
         words=words,
-        has_digits=has_digits,
         text=Bags(wording.opening.items, tokens),
         names=naming.names,
         uses=naming.uses,
@@ -68,6 +66,7 @@ def describe(page: Page, outline: Outline) -> Features:
         depth=depth,
         family=family,
     )
+    return features, wording
 
 
 def _self_description(page: Page) -> tuple[str, str, str]:

@@ -3,7 +3,7 @@
 from turbohtml import Element
 
 _LANDMARKS = 'nav, header, footer, [role="navigation"], [role="banner"], [role="contentinfo"], [role="menu"]'
-_SIGNS_OF_CONTENT = ["h1", "main", "article", "pre", "table", "time"]
+_SIGNS_OF_CONTENT = ("h1", "main", "article", "pre", "table", "time")
 _FEWEST_LINKS = 8
 _MOST_WORDS_A_LINK = 9
 _WHOLE_PAGE = 0.95
@@ -17,7 +17,7 @@ def remove_menus(body: Element) -> None:
         if landmark in inside:
             continue
         links = len(landmark.find_all("a"))
-        if links < _FEWEST_LINKS or landmark.find(_SIGNS_OF_CONTENT) or landmark.closest("main, article"):
+        if links < _FEWEST_LINKS or any(landmark.iter_elements(_SIGNS_OF_CONTENT)) or landmark.closest("main, article"):
             continue
         if len(landmark.text.split()) <= _MOST_WORDS_A_LINK * links:
             found.append(landmark)

@@ -5,6 +5,7 @@ import numpy as np
 from markfetch_extractors.selection.arrays import Floats, Indexes, running
 from markfetch_extractors.selection.outline import HEADING, Outline
 
+_DEEP = 12
 _FAR = 100
 """Greater distances look alike, so that the end of a long page is judged as its middle is."""
 
@@ -60,8 +61,8 @@ def measures(outline: Outline, words: Floats, family: Indexes, depth: Indexes, h
         size[common] / total,
     ]  # fmt: skip
     amounts = [
-        size, blocks, size / blocks, depth, np.bincount(parent, minlength=count), times[twins], members,
-        family_size / members, depth - depth[common], depth[headline] - depth[common], np.abs(nodes - headline),
+        size, blocks, size / blocks, np.minimum(depth, _DEEP), np.bincount(parent, minlength=count), times[twins], members,
+        family_size / members, np.minimum(depth - depth[common], _DEEP), np.minimum(depth[headline] - depth[common], _DEEP), np.abs(nodes - headline),
     ]  # fmt: skip
     capped = np.array(amounts, np.float32)
     np.minimum(capped[3:], _FAR, out=capped[3:])

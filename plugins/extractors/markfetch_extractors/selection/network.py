@@ -54,6 +54,8 @@ class _Tree:
         self._closing = np.argsort(page.end, kind="stable")
         self._closed = page.end[self._closing].searchsorted(np.arange(len(page.end)), "right")
         self._families = Bags(np.argsort(page.family, kind="stable"), np.bincount(page.family))
+        # The second bound keeps sums in range on pages far deeper than any in training.
+        self._depth_damping = np.minimum((page.depth + 1.0) ** -0.5, 4 / (page.depth + 1.0))
         self._weight = np.sqrt(page.words)
         self._weight_within = within(self._weight, page.end)
         self._size = within(page.words, page.end)
@@ -68,7 +70,7 @@ class _Tree:
         """A node's ancestors are the nodes that have opened and not yet closed."""
         ops = self._ops
         closed = ops.take(ops.running(ops.take(values, self._closing)), self._closed)
-        return ops.scale(ops.running(values)[1:] - closed, (self._page.depth + 1.0) ** -0.5)
+        return ops.scale(ops.running(values)[1:] - closed, self._depth_damping)
 
     def family(self, values: Tensor) -> Tensor:
         ops = self._ops

@@ -1,11 +1,13 @@
 """Takes the blocks that were not chosen out of the page."""
 
 import numpy as np
+from turbohtml import Element
 
 from markfetch_extractors.selection.arrays import Mask
 from markfetch_extractors.selection.outline import Outline
 
 _PICTURE_TAGS = frozenset({"figure", "picture"})
+_ITEM_TAGS = frozenset({"li", "dt", "dd", "tr", "tbody", "thead", "tfoot", "caption"})
 
 
 def prune(outline: Outline, keep: Mask) -> None:
@@ -26,6 +28,7 @@ def prune(outline: Outline, keep: Mask) -> None:
     beside = (kept_before & ~opens | kept_after & ~closes) & (2 * kept[parent] > size[parent])
     unwanted = mixed[parent] & (kept == 0) & ((size > 0) | ~(amid | beside))
     unwanted[0] = False
+    divides = (size > 0) & (running[first] > running[first[parent]]) & (running[end] < running[end[parent]])
     for place in np.flatnonzero(unwanted).tolist():
         element = markup.elements[place]
         if markup.tags[place] in _PICTURE_TAGS and amid[place] and (picture := element.find("img")) is not None:
@@ -33,6 +36,8 @@ def prune(outline: Outline, keep: Mask) -> None:
             element.append(picture)
         elif markup.tags[place] in ("td", "th"):
             element.clear()  # The other cells must stay in their columns.
+        elif divides[place] and markup.tags[place] not in _ITEM_TAGS:
+            element.replace_with(Element("div"))  # Or the text on its two sides would run together.
         else:
             element.extract()
     for place in np.flatnonzero(~kept_piece & mixed[markup.piece_parent]).tolist():

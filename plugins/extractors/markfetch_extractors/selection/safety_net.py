@@ -1,4 +1,6 @@
-"""What to do when the chosen content looks too thin for the page."""
+"""When the model's choice is not to be trusted, and what is given in its place."""
+
+from itertools import islice
 
 from turbohtml import Element, Text, parse_fragment
 
@@ -8,13 +10,21 @@ from markfetch_extractors.selection.outline import MARK, Outline
 
 WIDENED = "The main content could not be told from the rest, so all but the page's menus is given."
 FROM_DATA = "The page shows little text, so the text in its structured data is given too."
+VAST = "The page is very large, so all but its menus is given."
 
+_MOST_ELEMENTS = 40_000
+_MOST_CHARS = 1_500_000
 _FURNITURE = MARK["nav"] | MARK["footer"] | MARK["button"]
 _NOT_PROSE = _FURNITURE | MARK["a"] | MARK["aside"] | MARK["header"]
 _FEW_WORDS = 25
 _SENTENCE_WORDS = 12
 _THIN_SHARE = 0.15
 _LEAST_DATA_CHARS = 200
+
+
+def is_vast(body: Element) -> bool:
+    """Such a page is nearly all content, and scoring it would take hundreds of megabytes."""
+    return len(body.text) > _MOST_CHARS or any(islice(body.iter_elements(), _MOST_ELEMENTS, None))
 
 
 def widened(outline: Outline, words: Floats, keep: Mask) -> Mask | None:

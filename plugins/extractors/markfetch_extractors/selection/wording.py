@@ -29,9 +29,13 @@ class Wording:
         own = np.add.reduceat(np.concatenate([by_kind, marked], axis=1), firsts)
         self.words: Floats = np.maximum(np.add.reduceat(piece_words, firsts), 0.25)
         self.has_digits: Mask = own[:, tk.DIGIT] > 0
+        self.linked: Floats = own[:, tk.KINDS] / self.words
+        """The share of its words that are in links."""
         echoes = self._echoes(tokens, size + int(tokens.counts[-2]))
         self.in_title: Floats = echoes[0]
         self.in_summary: Floats = echoes[1]
+        self.echoed: Floats = echoes[3] / np.maximum(self._sizes, 1)
+        """The share of its tokens that the page has elsewhere too, in the same order."""
         others = np.array([*echoes, *(self.words * trait for trait in self._repeats(tokens.hashes[:size]))])
         self.counts: Floats = np.concatenate([own[:, tk.LOWER :], others.T], axis=1)
         """How many of its words or tokens have each property."""

@@ -1,0 +1,78 @@
+"""The rules that hold whatever the model says. Here it says yes to text that starts with `+`, and no to the rest."""
+
+import numpy as np
+import pytest
+
+import markfetch
+from markfetch_extractors.selection import model as model_module
+from markfetch_extractors.selection import safety_net
+from markfetch_extractors.selection.tokens import text_tokens
+
+
+@pytest.fixture
+def extract(monkeypatch):
+    def run(body, page_type="article", opening="+" + "word " * 60):
+        class Scripted:
+            def predict(self, features):
+                firsts = features.text.items.take(features.text.sizes.cumsum() - features.text.sizes, mode="clip")
+                return np.where(firsts == text_tokens(["+"]).hashes[0], 0.99, 0.01), page_type
+
+        monkeypatch.setattr(model_module, "bundled", Scripted)
+        return markfetch.extract(f"<body><p>{opening}</p>{body}</body>")
+
+    return run
+
+
+def after_opening(document):
+    return document.markdown.partition("\n\n")[2].replace("\\+", "+")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<ul><li>+a b c<li>d<li>+e f g</ul>", "- +a b c\n- d\n- +e f g"),
+        ("<ul><li>+a<li>b c d e f<li>g h i j k<li>l m n o p</ul>", ""),
+        ("<table><tr><th>k<th>+v w<tr><td>+a b<td>1</table>", "| k | +v w |\n| --- | --- |\n| +a b | 1 |"),
+        ("<pre>one\n\n\ntwo</pre><pre>three</pre>", "```\none\n\n\ntwo\n```\n\n```\nthree\n```"),
+        ("<div><h2>Kept</h2><p>+text</p></div><div><h2>Gone</h2><p>menu</p></div>", "## Kept\n\n+text"),
+        (
+            "<div><h2>A</h2><h3>B</h3><div>no</div><h3>+C</h3><p>+a b c d e f</p></div>",
+            "## A\n\n### +C\n\n+a b c d e f",
+        ),
+        ("<details><summary>Size</summary><p>+small</p></details>", "**Size**\n\n+small"),
+        ("<h2>Flat</h2><p>+text</p>", "## Flat\n\n+text"),
+        ("<div>+one<div>advert</div>+two</div>", "+one\n\n+two"),
+        ("<div>+one<br><br>share <a href='/x'>this</a></div>", "+one"),
+    ],
+)
+def test_structures_stay_or_go_whole(extract, body, expected):
+    assert after_opening(extract(body)) == expected
+
+
+def test_a_picture_stays_only_amid_kept_text(extract):
+    def picture(name):
+        return f'<figure><img src="https://example.com/{name}.jpg" alt="{name}"><figcaption>By us</figcaption></figure>'
+
+    markdown = extract(f"{picture('inside')}<p>+more</p><div><p>menu</p>{picture('outside')}</div>").markdown
+    assert "inside.jpg" in markdown
+    assert "outside.jpg" not in markdown
+
+
+def test_only_a_kept_post_keeps_its_author(extract):
+    posts = "".join(
+        f'<div class="post"><div class="author">{name}</div><div class="rank">Novice</div>{text}</div>'
+        for name, text in (("ann", "<p>+first</p>"), ("bo", "<p>+second</p>"))
+    )
+    assert after_opening(extract(posts, "forum")) == "ann\n\n+first\n\nbo\n\n+second"
+
+
+def test_a_kept_card_keeps_its_price(extract):
+    cards = "".join(f'<div class="card"><p>+lamp</p><div>{n},99 €</div><div>Compare</div></div>' for n in (1, 2, 3))
+    assert after_opening(extract(cards, "collection")) == "+lamp\n\n1,99 €\n\n+lamp\n\n2,99 €\n\n+lamp\n\n3,99 €"
+
+
+def test_a_thin_choice_is_widened_with_a_note(extract):
+    document = extract(f"<div>{'real text ' * 40}</div><footer>Imprint</footer>", opening="+Sign in")
+    assert "real text" in document.markdown
+    assert "Imprint" not in document.markdown
+    assert document.notes == (safety_net.WIDENED,)
