@@ -24,6 +24,8 @@ class Plugin:
     """Top-level modules that must be installed. They are looked for, not imported."""
     install: str = ""
     """The pip requirement that supplies them, such as `markfetch[youtube]`."""
+    preload: tuple[str, ...] = ()
+    """Modules that a server imports while it waits for its first call, so that the call need not."""
     settings: type[Section] | None = None
     section: str | None = None
     """The section that holds the settings' keys; by default the plugin's name. Plugins may share one."""
