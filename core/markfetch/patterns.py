@@ -8,7 +8,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote, urlsplit
 
 from markfetch.net.addresses import literal
@@ -29,9 +29,17 @@ class _Pattern:
     path: str
     """Empty if the pattern is for a whole domain."""
 
+    @cached_property
+    def longest_plain_label(self) -> str:
+        return max((label for label in self.labels if not _WILDCARD.search(label)), key=len, default="")
+
 
 def matches(pattern: str, url: str) -> bool:
-    wanted, parts = _parse(pattern), urlsplit(url)
+    wanted = _parse(pattern)
+    # Every fetch is tried against every site plugin's patterns, and this rules nearly all of them out.
+    if wanted.longest_plain_label not in url.lower():
+        return False
+    parts = urlsplit(url)
     return (
         _host_matches(wanted, (parts.hostname or "").rstrip("."))
         and wanted.port in (None, parts.port or (80 if parts.scheme == "http" else 443))
