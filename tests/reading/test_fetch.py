@@ -170,6 +170,15 @@ async def test_a_numbered_page(web):
     text = "# Report\n\nOne.\n\nTwo.\n\nThree."
     document = Document(text, anchors={"page=1": 0, "page=2": text.index("Two"), "page=3": text.index("Three")})
     assert (await web.view(document, section="#page=2")).markdown == "Two.\n\n"
+    assert (await web.view(document, section="Page 2")).markdown == "Two.\n\n"
+
+
+@pytest.mark.parametrize("budget", [500, 900, 6000])
+async def test_a_passage_of_a_pdf_names_its_page(web, budget):
+    pages = [f"<!-- page {n} -->\n\n{FILLER}\n\n{FILLER}\n\nFact {n} stands. {FILLER}" for n in range(1, 30)]
+    view = await web.view(Document("\n\n".join(pages)), query="Fact 17", max_chars=budget)
+    assert re.findall(r"<!-- page (\d+)", view.markdown.partition("Fact 17")[0])[-1] == "17"
+    assert len(str(view.reply())) <= budget
 
 
 async def test_passages_are_in_page_order_under_their_paths(tool, markdown):

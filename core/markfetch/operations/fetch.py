@@ -54,7 +54,9 @@ class ViewOptions(Parameters):
     """Which part of it is shown."""
 
     query: str | None = Field(None, max_length=MAX_QUERY, description="Return only the passages that answer this.")
-    section: str | None = Field(None, max_length=MAX_QUERY, description="A heading's text or handle, such as s3.")
+    section: str | None = Field(
+        None, max_length=MAX_QUERY, description="A heading, its handle (s3), or a PDF's `page 3`."
+    )
     outline: bool | None = Field(None, description="List the headings only.")
     start_index: int = Field(0, ge=0, description="`nextIndex` from the last reply.")
     max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size: pages through the text.")

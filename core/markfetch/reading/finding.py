@@ -123,7 +123,7 @@ def _narrowed(text: Text, passage: Passage | None, query: str, room: int) -> Pas
     heading, (start, end, _, _) = passage.heading, passage.part
     if room - cost(passage) + end - start < 2 * MIN_EXCERPT:
         heading = None
-    room -= cost(Passage(passage.part._replace(end=start, before="", after=""), heading))
+    room -= cost(Passage(passage.part._replace(end=start, before="", after=""), heading, passage.is_paged))
     if room < MIN_EXCERPT or start == end:
         return None
     # The stretches overlap, so that the answer is whole in one of them.
@@ -132,4 +132,4 @@ def _narrowed(text: Text, passage: Passage | None, query: str, room: int) -> Pas
         stretches.append(first_part(text, Span(start, end), room))
         start = first_part(text, Span(start, end), room // 2).end
     hits = rank([Index([text.text[each.start : each.end] for each in stretches])], query)
-    return Passage(stretches[hits.numbers[0] if len(hits.numbers) else 0], heading)
+    return Passage(stretches[hits.numbers[0] if len(hits.numbers) else 0], heading, passage.is_paged)

@@ -15,16 +15,20 @@ MAX_PATH_CHARS = 160
 GAP = "[…]"
 
 _BLANK_LINES = re.compile(r"\n[ \t\r]*\n[\r\n]*")
+_PAGE_MARKER = re.compile(r"<!-- (?:page|slide) \d{1,6} -->")
+_PAGE_MARKER_CHARS = len("<!-- slide 999999 -->\n\n")
 _TEXT = re.compile(r"\S")
 
 
 class Passage(NamedTuple):
     part: Part
     heading: Heading | None
+    is_paged: bool = False
+    """Its text has page markers, so it is shown with that of its page."""
 
 
 def passages_of(structure: Structure) -> list[Passage]:
-    passages = []
+    passages, is_paged = [], bool(_PAGE_MARKER.match(structure.text))
     owners: list[Heading | None] = [None, *structure.headings]
     for heading, following in pairwise([*owners, None]):
         end = following.start if following else len(structure.text)
@@ -33,7 +37,7 @@ def passages_of(structure: Structure) -> list[Passage]:
         parts = list(_parts(structure, Span(start, end)))
         if heading and not parts and not (following and following.parent is heading):
             parts = [Part(end, end)]
-        passages += [Passage(part, heading) for part in parts]
+        passages += [Passage(part, heading, is_paged) for part in parts]
     return passages
 
 
@@ -69,7 +73,18 @@ def label(heading: Heading | None) -> str:
 def cost(passage: Passage) -> int:
     """The most characters that it can add to a rendering."""
     start, end, before, after = passage.part
-    return max(len(label(passage.heading)), len(GAP) + 2) + len(before) + end - start + len(after) + 4
+    lead = max(len(label(passage.heading)), len(GAP) + 2) + _PAGE_MARKER_CHARS * passage.is_paged
+    return lead + len(before) + end - start + len(after) + 4
+
+
+def _page_marker(text: str, offset: int) -> re.Match[str] | None:
+    """That of the page which holds the offset."""
+    end = offset + len("<!-- ")
+    while (start := text.rfind("<!-- ", 0, end)) >= 0:
+        if marker := _PAGE_MARKER.match(text, start):
+            return marker
+        end = start
+    return None
 
 
 def _is_mid_line(text: str, offset: int) -> bool:
@@ -81,12 +96,15 @@ def render(text: str, passages: Sequence[Passage]) -> str:
     runs: list[Passage] = []
     for passage in sorted(passages, key=lambda each: each.part):
         if runs and runs[-1].heading is passage.heading and runs[-1].part.end == passage.part.start:
-            runs[-1] = Passage(runs[-1].part._replace(end=passage.part.end, after=passage.part.after), passage.heading)
+            runs[-1] = passage._replace(part=runs[-1].part._replace(end=passage.part.end, after=passage.part.after))
         else:
             runs.append(passage)
     pieces = []
-    for index, (part, heading) in enumerate(runs):
+    for index, (part, heading, is_paged) in enumerate(runs):
         lead = f"{GAP}\n\n" if index and runs[index - 1].heading is heading else label(heading)
+        marker = _page_marker(text, part.start) if is_paged else None
+        if marker and not _PAGE_MARKER.match(part.of(text).lstrip()):
+            lead += f"{marker[0]}\n\n"
         opens = "…" * (not part.before and _is_mid_line(text, part.start))
         closes = "…" * (not part.after and _is_mid_line(text, part.end))
         pieces.append((lead + opens + part.of(text).lstrip("\r\n")).rstrip() + closes)

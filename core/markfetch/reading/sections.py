@@ -10,6 +10,7 @@ from markfetch.reading.structure import Heading, Span, Structure, heading_text
 
 _HANDLE = re.compile(r"\[?s(\d{1,9})\]?|\[s(\d{1,9})\] .*|.* \[s(\d{1,9})\]", re.IGNORECASE)
 _NUMBERED = re.compile(r"(\w+=)(\d{1,9})(?:&.*)?")
+_PAGE = re.compile(r"(?:page|slide|p\.?) ?(\d{1,9})")
 _NOT_WORD = re.compile(r"[\W_]+")
 _VISIBLE = re.compile(r"\S")
 
@@ -33,7 +34,10 @@ def by_name(structure: Structure, anchors: Mapping[str, int], name: str) -> Sect
         return None
     if exact := [heading for heading in headings if heading.folded == wanted]:
         return _first_of(exact)
-    if anchored := by_fragment(structure, anchors, name.removeprefix("#")):
+    fragment = (
+        f"page={page[1]}" if (page := _PAGE.fullmatch(wanted)) and "page=1" in anchors else name.removeprefix("#")
+    )
+    if anchored := by_fragment(structure, anchors, fragment):
         return anchored
     return next((_first_of(found) for found in _loose_matches(headings, wanted) if found), None) if not handle else None
 
