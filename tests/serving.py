@@ -1,12 +1,15 @@
 """Real markfetch and Redis processes on loopback, for tests of the service."""
 
+import json
 import os
 import re
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -71,6 +74,49 @@ class Service:
             self.process.wait(PATIENCE)
         finally:
             self.process.kill()
+
+
+class Conversation:
+    """`markfetch` on stdio."""
+
+    def __init__(self, *flags, **environment):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [sys.executable, "-m", "markfetch", *flags]
+        self.process = subprocess.Popen(command, env=os.environ | ENVIRONMENT | environment, **pipes)
+        self._watchdog = threading.Timer(PATIENCE, self.process.kill)
+        self._watchdog.start()
+
+    def __enter__(self):
+        client = {"name": "test", "version": "1"}
+        self.send("initialize", 0, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        assert self.read()["result"]["serverInfo"]["name"] == "markfetch"
+        self.send("notifications/initialized")
+        return self
+
+    def __exit__(self, *exception):
+        self._watchdog.cancel()
+        self.process.kill()
+        self.process.__exit__(*exception)
+
+    def send(self, method, id=None, **params):
+        message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None else {"id": id})
+        self.process.stdin.write(json.dumps(message).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def fetch(self, id, url):
+        self.send("tools/call", id, name="web_fetch", arguments={"url": url})
+
+    def read(self):
+        return json.loads(self.process.stdout.readline())
+
+    def answer(self, id):
+        """The text of a tool's reply. Replies to other calls are passed over."""
+        reply = next(message for message in iter(self.read, None) if message.get("id") == id)
+        return reply["result"]["content"][0]["text"]
+
+    def call(self, name, **arguments):
+        self.send("tools/call", id := uuid4().hex, name=name, arguments=arguments)
+        return self.answer(id)
 
 
 class RedisServer:

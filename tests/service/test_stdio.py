@@ -1,15 +1,13 @@
 """The real process, spoken to as a client would."""
 
 import json
-import os
 import signal
-import subprocess
 import sys
 import threading
 
 import pytest
 
-from serving import ENVIRONMENT, PATIENCE, article
+from serving import PATIENCE, Conversation, article
 
 NOISY_PLUGIN = """
 import atexit, os, sys, threading
@@ -29,38 +27,6 @@ def postprocess(document):
         threading.Event().wait()
     return document
 """
-
-
-class Conversation:
-    def __init__(self, *flags, **environment):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        command = [sys.executable, "-m", "markfetch", *flags]
-        self.process = subprocess.Popen(command, env=os.environ | ENVIRONMENT | environment, **pipes)
-        self._watchdog = threading.Timer(PATIENCE, self.process.kill)
-        self._watchdog.start()
-
-    def __enter__(self):
-        client = {"name": "test", "version": "1"}
-        self.send("initialize", 0, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-        assert self.read()["result"]["serverInfo"]["name"] == "markfetch"
-        self.send("notifications/initialized")
-        return self
-
-    def __exit__(self, *exception):
-        self._watchdog.cancel()
-        self.process.kill()
-        self.process.__exit__(*exception)
-
-    def send(self, method, id=None, **params):
-        message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None else {"id": id})
-        self.process.stdin.write(json.dumps(message).encode() + b"\n")
-        self.process.stdin.flush()
-
-    def fetch(self, id, url):
-        self.send("tools/call", id, name="web_fetch", arguments={"url": url})
-
-    def read(self):
-        return json.loads(self.process.stdout.readline())
 
 
 @pytest.fixture
