@@ -1,5 +1,6 @@
 """Fixtures for the whole suite, which may connect to loopback only."""
 
+import errno
 import os
 import sys
 from ipaddress import ip_address
@@ -7,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from loopback import Site
-from markfetch import Markfetch, Settings
+from markfetch import Settings
 from markfetch.settings.sources import merge
+from markfetch.testing import Site
 from offline import _ddgs_on_loopback, closed_port  # noqa: F401
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -63,7 +64,12 @@ def make_site():
     sites = []
 
     def make(address="127.0.0.1", **options):
-        sites.append(Site(address, **options))
+        try:
+            sites.append(Site(address, **options))
+        except OSError as error:
+            if error.errno != errno.EADDRNOTAVAIL:
+                raise
+            pytest.skip(f"needs the loopback address {address}, which macOS lacks until it is added to lo0")
         return sites[-1]
 
     yield make
@@ -76,27 +82,20 @@ def site(make_site):
     return make_site()
 
 
+def _with_loopback_allowed(sections):
+    return merge({"network": {"allow_hosts": ["127.0.0.1"]}, "policy": {"rate_limit_per_domain": 0}}, sections)
+
+
 @pytest.fixture
 def make_settings():
-    def make(**sections):
-        base = {"network": {"allow_hosts": ["127.0.0.1"]}, "policy": {"rate_limit_per_domain": 0}}
-        return Settings(**merge(base, sections))
-
-    return make
+    return lambda **sections: Settings(**_with_loopback_allowed(sections))
 
 
 @pytest.fixture
-async def make_web(make_settings):
+def make_web(kit):
     """Builds a Markfetch from settings sections and, optionally, `using` a list of plugins."""
-    built = []
-
-    def make(using=None, **sections):
-        built.append(Markfetch(make_settings(**sections), using))
-        return built[-1]
-
-    yield make
-    for each in built:
-        await each.aclose()
+    kit.offline = False  # Tests of the network need the real look-up. The audit hook keeps it on loopback.
+    return lambda using=None, **sections: kit.web(using, **_with_loopback_allowed({"environ": os.environ, **sections}))
 
 
 @pytest.fixture

@@ -3,11 +3,10 @@
 import pytest
 
 from markfetch.testing import EXTRACTORS
-from markfetch.testing.fixtures import kit  # noqa: F401
 
 
 @pytest.fixture
-def web_with(kit):  # noqa: F811
+def web_with(kit):
     """A Markfetch with one site plugin and the usual extractors. Its API may be at `site`."""
 
     def make(*plugins, network=None, **sections):
@@ -18,7 +17,7 @@ def web_with(kit):  # noqa: F811
 
 
 @pytest.fixture
-def generic(kit):  # noqa: F811
+def generic(kit):
     """Serves the page that the generic path finds at a URL."""
     return lambda url: kit.serve(
         url, "<title>Generic</title><article><p>" + "The generic page has plenty to say. " * 12
