@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from markfetch.context import Context
     from markfetch.settings import Section
 
 
@@ -33,6 +34,11 @@ class Plugin:
     """Environment variables, and the key of `settings` that each sets. One ending in `_MS` is turned into seconds."""
     lacks: Callable[[Any], str | None] | None = None
     """Given the plugin's settings, says what is missing (a key, an address) if the plugin cannot work yet."""
+    check: Callable[[Context[Any]], Awaitable[str | None]] | None = None
+    """For `markfetch doctor`: tries what the plugin depends on, and says what it found or raises with the fix.
+
+    It contacts only addresses from the operator's settings. None means that there was nothing to try.
+    """
     search_kind: str = "web"
     timeout: float = 60
     """Seconds that one call of an async hook may take, apart from `context.next()` and waits for the rate limit."""

@@ -11,7 +11,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-from markfetch import Context, FetchError, InvalidRequestError, Request, Response
+from markfetch import Context, FetchError, InvalidRequestError, Request, Response, UnavailableError
 from markfetch_browsers.engines import Engine
 from markfetch_browsers.pool import Pool
 from markfetch_browsers.settings import BrowserSettings
@@ -33,6 +33,11 @@ async def render_with(engine: type[Engine], request: Request, context: Context[B
     return await renderer.render(request, context) if renderer.engine is engine else None
 
 
+async def check_with(engine: type[Engine], context: Context[BrowserSettings]) -> str | None:
+    renderer = context.resource(lambda: Renderer(engine), key=RESOURCE)
+    return await renderer.check(context) if renderer.engine is engine else None
+
+
 class Renderer:
     def __init__(self, engine: type[Engine]) -> None:
         self.engine = engine
@@ -52,6 +57,22 @@ class Renderer:
 
         return await _run_on(self._loop, self._render(request, context, admit))
 
+    async def check(self, context: Context[BrowserSettings]) -> str:
+        """Starts the browser and opens an empty tab."""
+
+        async def open_tab() -> str:
+            try:
+                async with self._pool_for(context).tab() as tab:
+                    browser = tab.page.context.browser
+                    return f"Chromium {browser.version if browser else ''} opens a tab."
+            except BrowserLostError:
+                raise UnavailableError(
+                    "The browser starts, but cannot open a tab.",
+                    "Update it, or name another in browser.executable_path.",
+                ) from None
+
+        return await _run_on(self._loop, open_tab())
+
     async def aclose(self) -> None:
         try:
             await _run_on(self._loop, self._close())
@@ -63,22 +84,27 @@ class Renderer:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.get_loop().run_forever()
 
+    def _pool_for(self, context: Context[BrowserSettings]) -> Pool:
+        if self._pool is None:
+            self._pool = Pool(
+                self.engine(context.settings, strict=context.strict, user_agent=context.browser_user_agent)
+            )
+        return self._pool
+
     async def _render(
         self, request: Request, context: Context[BrowserSettings], admit: Callable[[str], Awaitable[None]]
     ) -> Response:
-        settings = context.settings
-        if self._pool is None:
-            self._pool = Pool(self.engine(settings, strict=context.strict, user_agent=context.browser_user_agent))
+        settings, pool = context.settings, self._pool_for(context)
         end = float("inf") if request.deadline is None else request.deadline - _RESERVED_SECONDS
         self._renders.add(asyncio.current_task())
         try:
             async with asyncio.timeout(None if request.deadline is None else end - time.monotonic()) as queueing:
                 for _ in range(2):
                     try:
-                        async with self._pool.tab() as tab:
+                        async with pool.tab() as tab:
                             queueing.reschedule(None)
                             seconds = min(request.timeout or settings.timeout, end - time.monotonic())
-                            return await Visit(self._pool.engine, tab, request, context, admit).run(seconds)
+                            return await Visit(pool.engine, tab, request, context, admit).run(seconds)
                     except BrowserLostError:
                         continue
         except TimeoutError:

@@ -1,12 +1,16 @@
 """The `browser` section, which the four engines share."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
 
-from markfetch import Plugin, Section
+from markfetch import Context, Plugin, Section
+
+if TYPE_CHECKING:
+    from markfetch_browsers.engines import Engine
 
 _SHORT_NAMES = {
     "PLAYWRIGHT_DISABLED": "disabled",
@@ -66,13 +70,20 @@ class BrowserSettings(Section):
         return "cdp" if self.engine == "obscura" else self.engine
 
 
-def declare(name: str, *, priority: int, requires: tuple[str, ...], extra: str) -> Plugin:
+def declare(
+    name: str, engine: Callable[[], type["Engine"]], *, priority: int, requires: tuple[str, ...], extra: str
+) -> Plugin:
     def lacks(settings: BrowserSettings) -> str | None:
         if settings.disabled:
             return "unset PLAYWRIGHT_DISABLED (browser.disabled)"
         if settings.chosen not in ("auto", name):
             return f"browser.engine is {settings.engine}"
         return "set browser.cdp_url" if name == "cdp" and not settings.cdp_url else None
+
+    async def check(context: Context[BrowserSettings]) -> str | None:
+        from markfetch_browsers.renderer import check_with
+
+        return await check_with(engine(), context)
 
     return Plugin(
         priority=priority,
@@ -82,5 +93,6 @@ def declare(name: str, *, priority: int, requires: tuple[str, ...], extra: str) 
         section="browser",
         short_names=_SHORT_NAMES,
         lacks=lacks,
+        check=check,
         timeout=_HOOK_TIMEOUT,
     )

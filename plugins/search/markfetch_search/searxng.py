@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from markfetch import Context
 
 MAX_PAGES = 5
+CHECK_TIMEOUT = 10
 DISCOVERY_TIMEOUT = 2
 DISCOVERY_TTL = 300
 _USUAL_ENGINES = ["google", "bing", "brave", "duckduckgo", "qwant", "startpage", "wikipedia", "youtube", "reddit"]
@@ -70,6 +71,14 @@ class SearxngSettings(Section):
         return url.partition("?")[0].rstrip("/").removesuffix("/search")
 
 
+async def _check(context: Context[SearxngSettings]) -> str:
+    """With no query, the instance shows whether it allows JSON, and asks no engine."""
+    page = await _answer(context, {"format": "json"}, time.monotonic() + CHECK_TIMEOUT)
+    if page.status != 400 or "error" not in _json_object(page):
+        _results_in(page)
+    return "The instance answers in JSON."
+
+
 PLUGIN = Plugin(
     priority=20,
     settings=SearxngSettings,
@@ -83,6 +92,7 @@ PLUGIN = Plugin(
         "FORAGE_AVAILABLE_ENGINES": "available_engines",
     },
     lacks=lambda settings: None if settings.searxng_url else "set SEARXNG_URL",
+    check=_check,
 )
 
 
@@ -213,6 +223,10 @@ async def _get(context: Context[SearxngSettings], path: str, parameters: dict[st
 
 
 async def _page(context: Context[SearxngSettings], parameters: dict[str, object], deadline: float) -> dict[str, Any]:
+    return _results_in(await _answer(context, parameters, deadline))
+
+
+async def _answer(context: Context[SearxngSettings], parameters: dict[str, object], deadline: float) -> Response:
     try:
         response = await _get(context, "/search", parameters, max(0.1, round(deadline - time.monotonic(), 1)))
     except FetchError as error:
@@ -224,6 +238,10 @@ async def _page(context: Context[SearxngSettings], parameters: dict[str, object]
             f"The instance redirects the search (HTTP {response.status}).",
             "Set SEARXNG_URL to its final address, and check its limiter and any sign-in in front of it.",
         )
+    return response
+
+
+def _results_in(response: Response) -> dict[str, Any]:
     page = _json_object(response)
     if response.status != 200:
         cause = f": {_text(page.get('error'))[:200]}" if page.get("error") else ""

@@ -9,7 +9,7 @@ import click
 from markfetch.errors import MarkfetchError
 from markfetch.version import __version__
 
-COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins")
+COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins", "doctor")
 
 
 class _Commands(click.Group):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, SecretStr
 
-from markfetch import Block, Document, Plugin, Request, Response, Section, hookimpl
+from markfetch import Access, Block, Document, FetchError, Plugin, Request, Response, Section, hookimpl
 from markfetch_sites.handling import BaseUrl, host_of, wants_main_content
 
 if TYPE_CHECKING:
@@ -28,6 +28,18 @@ class RedditSettings(Section):
     reddit_cooldown: float = Field(600, gt=0)
 
 
+async def _check(context: Context[RedditSettings]) -> str | None:
+    if not (mirror := context.settings.reddit_mirror):
+        return None
+    try:  # The mirror serves this itself, without asking Reddit.
+        response = await context.get(f"{mirror}/robots.txt", access=Access.SERVICE, follow_redirects=False)
+        if response.status >= 500:
+            response.raise_for_status()
+    except FetchError as error:
+        raise FetchError(error.message, "Check that Redlib is running at MARKFETCH_REDDIT_MIRROR.") from None
+    return "The mirror answers."
+
+
 PLUGIN = Plugin(
     priority=5,
     hosts=("reddit.com", "redd.it"),
@@ -39,6 +51,7 @@ PLUGIN = Plugin(
         "FORAGE_REDDIT_TOKEN_V2": "reddit_token_v2",
         "FORAGE_REDDIT_COOKIES": "reddit_cookies",
     },
+    check=_check,
     timeout=180,
 )
 

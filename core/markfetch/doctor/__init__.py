@@ -1,0 +1,1 @@
+"""What `markfetch doctor` checks and suggests."""
