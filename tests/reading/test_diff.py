@@ -1,5 +1,6 @@
 """`web_diff` and its snapshots."""
 
+import asyncio
 import os
 import re
 import sqlite3
@@ -124,10 +125,17 @@ async def test_an_unusable_folder_fails_a_diff_but_not_a_fetch(make_tools, markd
 async def test_a_full_disk_keeps_the_old_snapshot(tmp_path):
     async with store(tmp_path) as snapshots:
         await snapshots.put("", "k", old := Snapshot("old", time.time()))
-        await snapshots._run(lambda database: database.execute("PRAGMA max_page_count = 8").fetchall())
+        snapshots._thread.submit(lambda: snapshots._connection.execute("PRAGMA max_page_count = 8").fetchall()).result()
         with pytest.raises(UnavailableError, match="full"):
             await snapshots.put("", "k", Snapshot(os.urandom(100_000).hex(), time.time()))
         assert await snapshots.get("", "k") == old
+
+
+async def test_snapshots_that_share_a_commit_keep_their_order(tmp_path):
+    async with store(tmp_path) as snapshots:
+        writes = [(f"k{n % 5}", Snapshot(str(n), time.time()), n < 45) for n in range(50)]
+        await asyncio.gather(*(snapshots.put("", key, each, replace=replace) for key, each, replace in writes))
+        assert [(await snapshots.get("", f"k{n}")).text for n in range(5)] == ["40", "41", "42", "43", "44"]
 
 
 async def test_old_snapshots_are_pruned_and_the_file_is_private(tmp_path):
