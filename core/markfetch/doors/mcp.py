@@ -99,6 +99,7 @@ async def serve_stdio(toolbox: Toolbox, wire: TextIO) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(signalled.cancel))
     conversation = asyncio.create_task(converse())
+    toolbox.warm_up.start()
     await asyncio.wait([conversation, signalled], return_when=asyncio.FIRST_COMPLETED)
     exit_soon()
     interrupted = conversation.cancel()

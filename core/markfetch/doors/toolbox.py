@@ -19,6 +19,7 @@ from markfetch.operations.fetch import ReadOptions
 from markfetch.operations.schema import input_schema
 from markfetch.reply import Reply
 from markfetch.search.backends import backends
+from markfetch.warming import WarmUp
 
 T = TypeVar("T")
 
@@ -60,6 +61,7 @@ class Toolbox:
     def __init__(self, host: Host, observe: Callable[[str, str, float], None] | None = None) -> None:
         """`observe` is told each call's tool, outcome and seconds."""
         self.host = host
+        self.warm_up = WarmUp(host)
         self._observe = observe
         chosen = host.settings.tools
         self._names = {operation.name: operation.name for operation in OPERATIONS} | {
@@ -142,6 +144,7 @@ class Toolbox:
 
     async def run(self, tool: Tool, call: Call, work: Callable[[], Awaitable[T]]) -> T:
         """Stops `work` soon after the deadline, and records how it ended. Any failure is a MarkfetchError."""
+        self.warm_up.close()  # From now on it would only compete with calls.
         started, outcome = time.monotonic(), "cancelled"
         allowed = (call.seconds_left or 0) + GRACE_SECONDS
         try:

@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import re
+import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 from urllib.parse import urlsplit
 
@@ -114,6 +116,11 @@ class Http:
                 chain.content = None
         raise RedirectLoopError(f"The page redirects more than {MAX_REDIRECTS} times.", "It may need a sign-in.")
 
+    @cached_property
+    def tls(self) -> ssl.SSLContext:
+        """Loading the authorities takes longer than a fetch does."""
+        return self._dialer.tls_context()
+
     @property
     def _transports(self) -> dict[_Route, httpx.AsyncHTTPTransport]:
         """A connection belongs to the loop that opened it, and a script may call `asyncio.run` once for each page."""
@@ -197,8 +204,7 @@ class Http:
                     return await self._dialer.connect_to_proxy(forwarder)
                 return await self._dialer.connect(host, port, scheme, trusted=trusted)
 
-            tls = self._dialer.tls_context() if scheme == "https" else None
-            self._transports[key] = _Transport(Pool(connect, tls))
+            self._transports[key] = _Transport(Pool(connect, self.tls if scheme == "https" else None))
         return self._transports[key]
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from markfetch import Context, Document, Plugin, Request, Response, hookimpl
 
-PLUGIN = Plugin(priority=10)
+_PARTS = ("metadata", "html.scope", "html.writer", "selection")
+PLUGIN = Plugin(priority=10, preload=tuple(f"markfetch_extractors.{part}" for part in _PARTS))
 
 
 @hookimpl

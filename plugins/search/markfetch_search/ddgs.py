@@ -46,7 +46,7 @@ class DdgsSettings(Section):
     base_url: HttpUrl | None = None
 
 
-PLUGIN = Plugin(priority=90, requires=("ddgs",), settings=DdgsSettings)
+PLUGIN = Plugin(priority=90, requires=("ddgs",), preload=("markfetch_search.ddgs_engines",), settings=DdgsSettings)
 
 
 @hookimpl

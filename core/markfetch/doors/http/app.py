@@ -29,6 +29,7 @@ def build_app(host: Host, on_stopped: Callable[[], None] = lambda: None) -> ASGI
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         async with aclosing(host), aclosing(health), mcp.running():
+            toolbox.warm_up.start()
             yield
         on_stopped()
 
