@@ -23,7 +23,7 @@ from corpus import DATA, labelled_pages
 from markfetch import Request, Response, Settings
 from markfetch.document import count_words
 from markfetch.host import Host
-from markfetch.shells import is_shell
+from markfetch.pipeline.shells import is_shell
 from markfetch_browsers.walls import detect_block
 
 SETS = ("wcxb", "multilingual", "chinese")

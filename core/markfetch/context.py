@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     import asyncio
     from pathlib import Path
 
-    from markfetch.cascade import Cascade
+    from markfetch.pipeline.cascade import Cascade
+    from markfetch.pipeline.stopwatch import Stopwatch
     from markfetch.registry import Registered
-    from markfetch.stopwatch import Stopwatch
 
 SettingsT = TypeVar("SettingsT")
 T = TypeVar("T")
@@ -116,14 +116,14 @@ class Context(Generic[SettingsT]):
 
     async def render(self, request: Request) -> Response:
         """The page through a browser. Raises UnavailableError if there is none."""
-        from markfetch.rendering import render
+        from markfetch.pipeline.rendering import render
 
         return await render(self._cascade, request)
 
     def extract(self, response: Response, *, extract_main: bool = True, selector: str | None = None) -> Document:
         """Run the extractors. It blocks: from an async hook, give a large page to `asyncio.to_thread`."""
-        from markfetch.cascade import Cascade
-        from markfetch.extraction import extract
+        from markfetch.pipeline.cascade import Cascade
+        from markfetch.pipeline.extraction import extract
 
         request = self._cascade.request or Request(response.url)
         return extract(

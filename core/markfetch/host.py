@@ -13,16 +13,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 from urllib.parse import urlsplit
 
-from markfetch import extraction, pipeline
-from markfetch.cascade import Cascade
 from markfetch.document import Document
 from markfetch.errors import MarkfetchError, SettingsError
 from markfetch.exchange import Access, Request, Response
 from markfetch.net.headers import checked_headers, merge_headers
 from markfetch.net.http_errors import NotListeningError
 from markfetch.net.urls import lacks_scheme, may_share_credentials, normalise, without_fragment
-from markfetch.overrides import complete, configured_credentials
+from markfetch.pipeline import extraction, loading
+from markfetch.pipeline.cascade import Cascade
 from markfetch.policy import Policy
+from markfetch.policy.overrides import complete, configured_credentials
 from markfetch.registry import Registry
 from markfetch.settings import Settings
 from markfetch.state import State, open_state
@@ -32,7 +32,7 @@ from markfetch.version import __version__
 if TYPE_CHECKING:
     from markfetch.net.dialer import Dialer
     from markfetch.net.http import Hop, Http
-    from markfetch.workers import Workers
+    from markfetch.workers.pool import Workers
 
 T = TypeVar("T", bound=object)
 
@@ -69,7 +69,7 @@ class Host:
         use_sites = not (request.engine or request.selector)
 
         async def load(cascade: Cascade, request: Request) -> Document:
-            document = await pipeline.load_document(cascade, request, use_sites=use_sites)
+            document = await loading.load_document(cascade, request, use_sites=use_sites)
             private = cascade.credentialed or self.credentials(request.url, request)
             return document.replace(credentialed=True) if private else document
 
@@ -77,7 +77,7 @@ class Host:
 
     async def response(self, request: Request) -> tuple[Response, CacheUse]:
         """The page's own markup: no site plugin, and no Markdown negotiated."""
-        kind = _Kind(Response, pipeline.load_response, lambda response: 3 * len(response.body))
+        kind = _Kind(Response, loading.load_response, lambda response: 3 * len(response.body))
         return await self._load(kind, replace(request, prefer_markdown=False))
 
     def convert(self, response: Response, request: Request) -> Document:
@@ -163,7 +163,7 @@ class Host:
 
     @property
     def workers(self) -> Workers:
-        from markfetch.workers import Workers
+        from markfetch.workers.pool import Workers
 
         return self.resource("workers", Workers)
 

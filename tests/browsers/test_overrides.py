@@ -5,8 +5,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from markfetch import PolicyError, Request, SettingsError
-from markfetch.overrides import complete, configured_credentials
-from markfetch.patterns import matches
+from markfetch.net.patterns import matches
+from markfetch.policy.overrides import complete, configured_credentials
 
 # Few letters, so that near misses are common.
 labels = st.text("ab-", min_size=1, max_size=3).map(lambda middle: f"a{middle}b")

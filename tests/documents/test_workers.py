@@ -11,7 +11,7 @@ import pytest
 
 import isolated_jobs as jobs
 from markfetch import TooLargeError, UnavailableError, UnreadableError
-from markfetch.workers import Workers
+from markfetch.workers.pool import Workers
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
@@ -45,13 +45,13 @@ def script(folder, body):
     tests = str(Path(jobs.__file__).parent)
     path.write_text(
         f"import os, sys\nsys.path.append({tests!r})\nimport isolated_jobs as jobs\n"
-        f"from markfetch.workers import Workers\n{body}"
+        f"from markfetch.workers.pool import Workers\n{body}"
     )
     return [sys.executable, "-W", "error", str(path)]
 
 
 def test_a_worker_is_another_process_and_is_used_again(workers, monkeypatch):
-    monkeypatch.setattr("markfetch.workers._LONG_JOB_SECONDS", 60)
+    monkeypatch.setattr("markfetch.workers.pool._LONG_JOB_SECONDS", 60)
     assert workers.call(os.getpid, timeout=60) == workers.call(os.getpid, timeout=60) != os.getpid()
 
 
@@ -149,5 +149,5 @@ if child:
 
 @posix
 def test_the_memory_watcher_for_macos_ends_a_process_past_its_cap():
-    code = "from markfetch.workers_child import _watch_memory; _watch_memory(1)"
+    code = "from markfetch.workers.child import _watch_memory; _watch_memory(1)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 86

@@ -18,8 +18,8 @@ from markfetch import (
     UnreadableError,
     hookimpl,
 )
-from markfetch.anchors import realign
 from markfetch.host import Host
+from markfetch.pipeline.anchors import realign
 
 LONG = "The moon pulls the sea up the shore twice in every single day."
 

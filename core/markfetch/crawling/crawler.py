@@ -18,7 +18,7 @@ from markfetch.errors import FetchError, MarkfetchError, RateLimitError, StatusE
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
 from markfetch.net.urls import may_share_credentials, normalise
-from markfetch.overrides import respects_robots
+from markfetch.policy.overrides import respects_robots
 from markfetch.policy.robots import TOKEN, Robots, robots_for
 from markfetch.reading.links import Link, in_html, in_markdown, short_name
 

@@ -9,13 +9,13 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Literal
 
-from markfetch.cascade import Cascade
 from markfetch.context import Context
 from markfetch.errors import MarkfetchError, UnavailableError
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
+from markfetch.pipeline.cascade import Cascade
+from markfetch.pipeline.rendering import no_browser
 from markfetch.registry import Registered
-from markfetch.rendering import no_browser
 from markfetch.search.backends import backends
 from markfetch.state import open_snapshots
 from markfetch.state.snapshots import Snapshot

@@ -13,10 +13,10 @@ from pydantic import Field
 from markfetch.errors import InvalidRequestError, UnavailableError, UnreadableError
 from markfetch.operations.base import Call, Operation
 from markfetch.operations.fetch import ContentOptions, Url
+from markfetch.operations.history import History
 from markfetch.operations.links import Paging
 from markfetch.reading.budget import paged
 from markfetch.reading.differences import compare
-from markfetch.reading.history import History
 from markfetch.reply import Reply
 from markfetch.state.memo import key_of
 from markfetch.state.snapshots import Snapshot

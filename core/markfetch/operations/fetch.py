@@ -8,8 +8,8 @@ from markfetch.document import Document
 from markfetch.exchange import Request
 from markfetch.host import Host
 from markfetch.operations.base import Call, Headers, Operation, Parameters
+from markfetch.operations.history import History
 from markfetch.reading.budget import UNLIMITED
-from markfetch.reading.history import History
 from markfetch.reading.text import Shelf
 from markfetch.reading.views import DEFAULT_BUDGET, QUERY_BUDGET, Selection, View, Viewer
 from markfetch.reply import Reply

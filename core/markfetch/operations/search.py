@@ -56,7 +56,7 @@ async def search(call: Call, parameters: SearchParameters) -> SearchAnswer:
     answer = answer_of(settings, query.text, found, cache)
     if not parameters.read or not answer.hits:
         return answer
-    from markfetch.search.sources import with_passages
+    from markfetch.operations.top_results import with_passages
 
     budget = min(parameters.max_chars or settings.search.read_chars, settings.extract.max_content_chars)
     return await with_passages(call, answer, parameters.read, budget)

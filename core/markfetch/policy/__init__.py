@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from markfetch.errors import FetchError, PolicyError
 from markfetch.exchange import Access, Request, Response
 from markfetch.net.urls import origin
-from markfetch.overrides import respects_robots
 from markfetch.policy import cooldown, signals
 from markfetch.policy.agents import agents_txt_for
+from markfetch.policy.overrides import respects_robots
 from markfetch.policy.rate_limit import wait_for_turn
 from markfetch.policy.robots import check_robots, robots_for
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from markfetch.cascade import Cascade
 from markfetch.errors import FetchError, MarkfetchError, SettingsError, UnavailableError
+from markfetch.pipeline.cascade import Cascade
 from markfetch.search.merging import merged
 from markfetch.searching import SearchQuery, SearchResults
 from markfetch.state.memo import CacheUse, key_of

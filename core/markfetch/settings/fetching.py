@@ -10,8 +10,8 @@ from pydantic import Field, FilePath, SecretStr, field_validator
 from markfetch.errors import InvalidRequestError
 from markfetch.net.addresses import AllowList
 from markfetch.net.headers import checked_headers
+from markfetch.net.patterns import check_pattern, has_wildcard
 from markfetch.net.urls import normalise
-from markfetch.patterns import check_pattern, has_wildcard
 from markfetch.settings.base import CommaList, Section, SharedSection
 from markfetch.settings.search import CitationStyle
 

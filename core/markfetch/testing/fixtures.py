@@ -15,6 +15,6 @@ from markfetch.testing.kit import Kit
 @pytest_asyncio.fixture
 async def kit(caplog: pytest.LogCaptureFixture) -> AsyncIterator[Kit]:
     # The host survives a plugin's crash, and tells only its debug log why. A failing test should show that traceback.
-    caplog.set_level(logging.DEBUG, "markfetch.cascade")
+    caplog.set_level(logging.DEBUG, "markfetch.pipeline.cascade")
     async with Kit() as made:
         yield made

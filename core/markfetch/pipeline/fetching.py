@@ -5,13 +5,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from markfetch.cascade import Cascade
 from markfetch.document import Document
 from markfetch.errors import MarkfetchError, UnavailableError
 from markfetch.exchange import Request, Response
-from markfetch.patterns import matches
+from markfetch.net.patterns import matches
+from markfetch.pipeline.cascade import Cascade
+from markfetch.pipeline.rendering import render
 from markfetch.registry import Registered
-from markfetch.rendering import render
 
 _DOCUMENT_SUFFIXES = (
     ".pdf",

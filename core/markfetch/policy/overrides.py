@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from markfetch.exchange import Request
 from markfetch.net.headers import merge_headers
+from markfetch.net.patterns import matches, path_after, specificity
 from markfetch.net.urls import normalise, origin
-from markfetch.patterns import matches, path_after, specificity
 from markfetch.settings import Settings
 from markfetch.settings.fetching import DomainOverride
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 
-from markfetch.cascade import Cascade
 from markfetch.document import Document
 from markfetch.errors import (
     BlockedError,
@@ -18,10 +17,11 @@ from markfetch.errors import (
     UnavailableError,
 )
 from markfetch.exchange import Block, Request, Response
-from markfetch.extraction import extract, postprocess
-from markfetch.fetching import fetch, handler_failures, handler_notes
-from markfetch.rendering import render
-from markfetch.shells import is_better, is_blank, is_shell
+from markfetch.pipeline.cascade import Cascade
+from markfetch.pipeline.extraction import extract, postprocess
+from markfetch.pipeline.fetching import fetch, handler_failures, handler_notes
+from markfetch.pipeline.rendering import render
+from markfetch.pipeline.shells import is_better, is_blank, is_shell
 
 _REFUSALS = (401, 403, 429)
 # A render with less time than this would only delay the answer.

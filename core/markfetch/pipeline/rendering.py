@@ -6,11 +6,11 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from markfetch.cascade import Cascade
 from markfetch.errors import UnavailableError
 from markfetch.exchange import Access, Request, Response
 from markfetch.installing import install_command
 from markfetch.net.urls import normalise
+from markfetch.pipeline.cascade import Cascade
 from markfetch.policy import site_of
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from markfetch.errors import MarkfetchError
 from markfetch.exchange import Request
 from markfetch.host import Host
 from markfetch.net.urls import normalise, without_fragment
-from markfetch.overrides import complete
+from markfetch.policy.overrides import complete
 from markfetch.state import open_snapshots
 from markfetch.state.snapshots import Snapshot
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from markfetch.context import Context
 from markfetch.document import Attempt, Outcome
 from markfetch.errors import FetchError, MarkfetchError, UnavailableError
-from markfetch.stopwatch import Stopwatch
+from markfetch.pipeline.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from markfetch.exchange import Request, Response

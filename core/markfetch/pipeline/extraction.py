@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from markfetch.anchors import realign
-from markfetch.cascade import Cascade
 from markfetch.document import Document, running_text
 from markfetch.errors import InvalidRequestError, TooLargeError, UnreadableError
 from markfetch.exchange import Request, Response
+from markfetch.pipeline.anchors import realign
+from markfetch.pipeline.cascade import Cascade
 from markfetch.registry import Registered
 
 MIN_CHARS = 50

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from markfetch.errors import TooLargeError, UnavailableError, UnreadableError
-from markfetch.workers_child import IDLE_SECONDS, OUT_OF_MEMORY, receive, send
+from markfetch.workers.child import IDLE_SECONDS, OUT_OF_MEMORY, receive, send
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ MEMORY_BYTES = 2 * 1024**3
 # Allocators keep what a long job took, so its worker is replaced; beside such a job a new start costs little.
 _LONG_JOB_SECONDS = 5
 # The parent's import path comes first, because it may be how markfetch itself was found.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from markfetch.workers_child import serve; serve(int(sys.argv[1]))"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from markfetch.workers.child import serve; serve(int(sys.argv[1]))"
 
 
 class _Worker:

@@ -1,0 +1,1 @@
+"""Processes for work that may hang, crash or exhaust memory."""
