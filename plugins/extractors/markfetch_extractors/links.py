@@ -20,7 +20,9 @@ _TRACKERS = (
     r"|__hs(?:tc|sc|fp)|hsCtaTracking|_g[al]|vero_(?:id|conv)|oly_(?:anon|enc)_id|(?:pk|mtm)_(?:campaign|source|medium|kwd)"
     r"|ref_src|li_fat_id|irclickid|s_kwcid"
 )
-_TRACKER = re.compile(rf"(?:amp;)?(?:{_TRACKERS})=", re.IGNORECASE)
+# A forum gives a visitor without cookies a new session on every fetch, so each link would look changed to web_diff.
+_SESSIONS = r"(?:phpsessid|jsessionid|oscsid)=|sid=[0-9a-f]{32}$"
+_TRACKER = re.compile(rf"(?:amp;)?(?:(?:{_TRACKERS})=|{_SESSIONS})", re.IGNORECASE)
 _LEADS_NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):", re.IGNORECASE)
 _DEAD_TARGET = re.compile(r"\]\(\s*<?(?i:javascript|vbscript|data|blob|about):")
 _QUERY = re.compile(r"\?[^\s)]+")

@@ -19,6 +19,7 @@ from markfetch_extractors.html import (
     images,
     inline,
     tables,
+    terms,
 )
 from markfetch_extractors.html.page import Page
 from markfetch_extractors.invisible import INVISIBLE, strip_invisible, unusual_characters
@@ -50,6 +51,7 @@ def write(page: Page, notes: Sequence[footnotes.Footnote] = ()) -> Document:
     clean(page)
     formulas.mark_tex_in_text(root, root.text)
     inline.keep_typed_line_breaks(root)
+    terms.promote(root)
     blocks.normalise(root)
     tables.normalise(root)
     inline.normalise(root)
