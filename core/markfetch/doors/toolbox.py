@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from markfetch.doors.warming import WarmUp
 from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError, SettingsError
 from markfetch.host import Host
 from markfetch.operations.base import Call, Operation
@@ -19,7 +20,6 @@ from markfetch.operations.fetch import ReadOptions
 from markfetch.operations.schema import input_schema
 from markfetch.reply import Reply
 from markfetch.search.backends import backends
-from markfetch.warming import WarmUp
 
 T = TypeVar("T")
 
