@@ -1,5 +1,8 @@
 """The command line. Each subcommand is the `command` of the module of its name, imported only when it is used."""
 
+import atexit
+import gc
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -46,9 +49,19 @@ def cli(ctx: click.Context, /, config: str | None, **serving: Any) -> None:
         serve(config, **serving)
 
 
-def main() -> None:
+def _tune_process() -> None:
+    """Here the process is ours. The library leaves these choices to the program that imports it."""
     # httpx imports its own command line, and rich with it, when it can: a third of its import time.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    # numpy would start a spinning thread for each core, and our products are too small to share out.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make objects that last, and extraction ones that counting frees, so the collector need seldom look.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
+def main() -> None:
+    _tune_process()
     try:
         cli(prog_name="markfetch")
     except MarkfetchError as error:
