@@ -12,6 +12,7 @@ The exit status is 1 if any reply is not valid.
 
 import argparse
 import asyncio
+import os
 import random
 import statistics
 import sys
@@ -19,7 +20,8 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -37,6 +39,29 @@ class Pages(SimpleHTTPRequestHandler):
 
     def log_message(self, *_arguments: object) -> None:
         pass
+
+
+@contextmanager
+def serving(folder: Path, handler: type[Pages] = Pages) -> Iterator[str]:
+    """Gives the origin."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def environment(origin: str, snapshots: str) -> dict[str, str]:
+    return {
+        "MARKFETCH_CONFIG": os.devnull,
+        "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
+        "MARKFETCH_PLUGINS__DISABLED": BROWSERS,
+        "MARKFETCH_DDGS__BASE_URL": origin,
+        "MARKFETCH_LOG_LEVEL": "warning",
+        "RATE_LIMIT_PER_DOMAIN": "0",
+        "SNAPSHOT_DIR": snapshots,
+        "ALL_PROXY": origin,
+        "NO_PROXY": "127.0.0.1",
+    } | {name: value for name, value in os.environ.items() if name == "PYTHONPYCACHEPREFIX"}
 
 
 def method_of(text: str, url: str) -> str | None:
@@ -57,15 +82,7 @@ async def fetch_all(command: list[str], origin: str, pages: list[Path], keep: Pa
     methods: Counter[str | None] = Counter()
     seconds = []
     with tempfile.TemporaryDirectory() as snapshots:
-        environ = {
-            "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
-            "MARKFETCH_PLUGINS__DISABLED": BROWSERS,
-            "MARKFETCH_LOG_LEVEL": "warning",
-            "RATE_LIMIT_PER_DOMAIN": "0",
-            "SNAPSHOT_DIR": snapshots,
-            "ALL_PROXY": origin,
-            "NO_PROXY": "127.0.0.1",
-        }
+        environ = environment(origin, snapshots)
         async with mcp.Client(mcp.StdioServerParameters(command=command[0], args=command[1:], env=environ)) as client:
             for page in pages:
                 url, started = f"{origin}/{page.name}", time.perf_counter()
@@ -94,10 +111,8 @@ def main() -> None:
     arguments = parser.parse_args()
     pages = random.Random(0).sample(sorted(arguments.pages.glob("*.html")), arguments.count)
     command = [arguments.server] if arguments.server else [sys.executable, "-m", "markfetch"]
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=arguments.pages)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        invalid = asyncio.run(fetch_all(command, f"http://127.0.0.1:{server.server_port}", pages, arguments.keep))
-        server.shutdown()
+    with serving(arguments.pages) as origin:
+        invalid = asyncio.run(fetch_all(command, origin, pages, arguments.keep))
     sys.exit(bool(invalid))
 
 

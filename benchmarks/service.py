@@ -119,7 +119,7 @@ class Service:
 
 
 @asynccontextmanager
-async def running(workers: int = 1) -> AsyncIterator[Service]:
+async def running(workers: int = 1, **variables: str) -> AsyncIterator[Service]:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("a+", encoding="utf-8") as log:
         environ = {name: value for name, value in os.environ.items() if not re.match("MARKFETCH|FORAGE|SEARXNG", name)}
         environ |= {
@@ -129,6 +129,8 @@ async def running(workers: int = 1) -> AsyncIterator[Service]:
             "RATE_LIMIT_PER_DOMAIN": "0",
             "SNAPSHOT_DIR": folder,
             "no_proxy": "127.0.0.1",
+            **variables,
+            "MARKFETCH_LOG_LEVEL": "info",  # The port is read from the log.
         }
         command = [sys.executable, "-m", "markfetch", "--port", "0", "--workers", str(workers)]
         process = await asyncio.create_subprocess_exec(*command, env=environ, stderr=log)
@@ -228,7 +230,7 @@ async def health(origin: Origin, errors: Counter[str]) -> None:
     print(f"/health during {converting.result()[0]:.1f} s of converting a {PDF_PAGES}-page PDF: {spread(busy)}")
 
 
-def long_pdf() -> bytes:
+def long_pdf(pages: int = PDF_PAGES) -> bytes:
     from io import BytesIO
 
     from pypdf import PdfWriter
@@ -241,7 +243,7 @@ def long_pdf() -> bytes:
     vocabulary = re.findall("[a-z]+", __doc__)
     font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     writer, output = PdfWriter(), BytesIO()
-    for _ in range(PDF_PAGES):
+    for _ in range(pages):
         lines = " ".join(f"({' '.join(words.choices(vocabulary, k=14))}) '" for _ in range(50))
         text = ContentStream(None, writer)
         text.set_data(f"BT /F 10 Tf 13 TL 60 740 Td {lines} ET".encode())
