@@ -253,3 +253,11 @@ def test_a_full_disk_is_one_line_and_costs_no_earlier_output(tmp_path, output):
     assert "Traceback" not in failed.stderr
     written = [path for path in tmp_path.rglob("*") if path.suffix in (".md", ".jsonl")]
     assert any("Earlier words." in path.read_text() for path in written)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_standard_output_on_a_full_disk():
+    command = [sys.executable, "-m", "markfetch", "fetch", "-"]
+    with Path("/dev/full").open("wb") as full:
+        result = subprocess.run(command, input="Tides.", stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "markfetch: Cannot write the output: No space left on device.\n")

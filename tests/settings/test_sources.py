@@ -101,6 +101,8 @@ def test_anchors_and_merges(written):
         ("network:\n  proxy: !hunter2 a", "at line 2"),
         ("network:\n  timeout:\xa01\n  proxy: a", "no-break spaces"),
         ("extract:\n  user_agent: Zoë", "extract.user_agent must be printable ASCII"),
+        ("network:\n  proxy: !!int hunter2", "does not fit its !! tag"),
+        ("network: &a {proxy: *a}", "an alias holds itself"),
         ("- hunter2", "must hold sections"),
         ("extract:\n  engine: nativ", "extract.engine names no extractor"),
         (f"network:\n  ca_file: '{__file__}'", "no certificate in PEM form"),

@@ -37,6 +37,7 @@ class _Loader(yaml.SafeLoader):
 def read(path: Path) -> dict[str, Any]:
     try:
         tree = yaml.load(data := path.read_bytes(), _Loader) or {}
+        tree = _without_nulls(tree) if isinstance(tree, dict) else tree
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
@@ -47,9 +48,13 @@ def read(path: Path) -> dict[str, Any]:
         raise SettingsError(f"{path} is not valid YAML{where}: {problem}.", hint) from None
     except yaml.YAMLError:
         raise SettingsError(f"{path} is not plain UTF-8 text.", "Save it as UTF-8.") from None
+    except (ValueError, KeyError, AttributeError):
+        raise SettingsError(f"{path} has a value that does not fit its !! tag.", _HINT) from None
+    except RecursionError:
+        raise SettingsError(f"{path} is nested too deeply, or an alias holds itself.") from None
     if not isinstance(tree, dict):
         raise SettingsError(f"{path} must hold sections, such as `extract:`.")
-    return _without_nulls(tree)
+    return tree
 
 
 def _without_nulls(tree: Mapping[Any, Any]) -> dict[str, Any]:

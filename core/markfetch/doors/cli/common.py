@@ -3,10 +3,12 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
 
+from markfetch.errors import UnavailableError
 from markfetch.host import Host
 from markfetch.operations.base import Call, Parameters
 from markfetch.operations.schema import input_schema
@@ -69,5 +71,12 @@ def run(work: Callable[[Call], Awaitable[T]]) -> T:
 
 def write(text: str) -> None:
     """UTF-8 whatever the console's code page is."""
-    sys.stdout.buffer.write(text.encode(errors="replace") + (b"" if text.endswith("\n") else b"\n"))
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(text.encode(errors="replace") + (b"" if text.endswith("\n") else b"\n"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # As after `| head`, for which click exits quietly.
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python would try again as it exits, and print a traceback.
+        raise UnavailableError(f"Cannot write the output: {error.strerror}.") from None
