@@ -125,10 +125,13 @@ async def test_queueing_for_a_turn_is_off_the_plugins_clock(make_web, site, monk
         return Document((await context.get(request.url, access=Access.API)).text)
 
     async def admit(*arguments):
-        await asyncio.sleep(1.2)
+        # The loop's clock jumps, so that the limit can be one that no loaded machine reaches.
+        loop = asyncio.get_running_loop()
+        monkeypatch.setattr(loop, "time", lambda now=loop.time: now() + 1000)
+        await asyncio.sleep(0.01)
 
     monkeypatch.setattr("markfetch.policy.Policy.admit", admit)
-    web = make_web([plugin("p", declared={"timeout": 1}, fetch=fetch)])
+    web = make_web([plugin("p", declared={"timeout": 500}, fetch=fetch)])
     assert (await web.fetch(site.serve("/a", LONG))).extraction_method == "p"
 
 

@@ -49,5 +49,9 @@ def test_prices_and_code_are_not_formulas(md):
     assert md("<p>From $5 to $10, or 5$/$6. <code>$x^2$</code>") == "From $5 to $10, or 5$/$6. `$x^2$`"
 
 
+def test_a_line_break_in_tex_opens_no_formula(md):
+    assert "$" not in md(r"<p>a \\[x^2 \] b \\(x^2 \)")
+
+
 def test_a_formula_cannot_carry_markup(md):
     assert md('<p><math alttext="a\n\n# b [c](d) &lt;script>"></math>') == "$a # b [c] (d) < script>$"

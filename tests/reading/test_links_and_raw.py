@@ -36,6 +36,10 @@ async def test_links_of_markdown(web, site, markdown):
     assert urls == [f"{site.url}/home", f"{site.url}/a.md", "https://b.example/x_(y)"]
 
 
+async def test_an_escaped_bracket_opens_no_link(web, markdown):
+    assert await web.links(markdown("\\[" * 100_000 + "a](mailto:a@b.test)")) == []
+
+
 async def test_links_in_parts(tool, site):
     url, start, seen = site.serve("/", "".join(f"<a href=/p{n}>Page {n}</a> " for n in range(900))), 0, []
     while start is not None:

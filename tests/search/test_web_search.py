@@ -101,7 +101,7 @@ async def test_result_text_stays_text(make_web):
     assert [link.attr("href") for link in table.select("a")] == ["https://example.com/a%7Cb%29%20%28c"]
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(st.text("ab1_*`[]()<>|\\#-+=&;~!.: \n", min_size=1, max_size=14).filter(str.strip))
 def test_any_text_survives_escaping(text):
     for markdown, selector in (
@@ -228,6 +228,8 @@ async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_
     ]
     backend = FakeSearch([(f"Page {n}", url, "") for n, url in enumerate(urls, 1)])
     web = make_web([backend, "native"], search={"read_timeout": 3})
+    # On a loaded machine, first imports alone could use up the time.
+    await web.fetch(site.serve("/warm", article("Hearts.")), query="hearts")
     try:
         answer = await web.search("octopus hearts site:example.com", read=5, max_chars=1000)
     finally:

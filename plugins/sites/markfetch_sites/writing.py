@@ -76,10 +76,11 @@ class Writer:
             self.add(f"{indent}- {comment.heading}{lines}", comment.anchor, gap)
             deepest, gap = depth + 1, "\n"
 
-    def document(self, *, extra: dict[str, Any] | None = None, **fields: Any) -> Document:
+    def document(self, *, extra: dict[str, Any] | None = None, author: object = None, **fields: Any) -> Document:
         return Document(
             "".join(self._blocks),
             title=self.title,
+            author=str(author) if author else None,
             anchors=self._anchors,
             notes=tuple(self.notes),
             hidden_removed=self._hidden,
