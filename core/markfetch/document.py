@@ -70,6 +70,8 @@ class Document:
     rendered: bool = False
     credentialed: bool = False
     """Credentials were sent to get it, so it may be private."""
+    provisional: bool = False
+    """A second try may get more, so it is neither cached nor kept as a snapshot. `notes` says why."""
     notes: tuple[str, ...] = ()
     """What the reader must know about this result, such as a fall-back or pages without text."""
     extra: Mapping[str, str | int | float | bool] = field(default_factory=dict)

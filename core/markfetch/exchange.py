@@ -81,6 +81,8 @@ class Response:
     rendered: bool = False
     credentialed: bool = False
     """Caller headers or configured credentials were sent on the way."""
+    provisional: bool = False
+    """A second try may get more, so it is not cached. `notes` says why."""
     notes: tuple[str, ...] = ()
     """What the reader must know about how this was got."""
     document: Document | None = field(default=None, repr=False)

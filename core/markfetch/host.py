@@ -218,14 +218,16 @@ class Host:
         # A page fetched with the caller's headers is that caller's alone.
         if request.headers:
             return await produce(), "bypass"
-        key = key_of(kind.type.__name__, kind.use_sites, replace(request, deadline=None, timeout=None, fresh=False))
+        # Only with `wait_for` does a longer timeout give another page.
+        alike = replace(request, deadline=None, timeout=request.timeout if request.wait_for else None, fresh=False)
+        key = key_of(kind.type.__name__, kind.use_sites, alike)
         ttl = self.settings.cache.ttl(self.settings.cache.extract)
         if not request.fresh:
             return await self.memo.get(
-                key, kind.type, produce, ttl, kind.size, timeout=request.timeout, deadline=request.deadline
+                key, kind.type, produce, ttl, kind.size, timeout=request.timeout, deadline=request.deadline, keep=_lasts
             )
         value = await produce()
-        if ttl:  # Or the next call would go back to the older copy.
+        if ttl and _lasts(value):  # Or the next call would go back to the older copy.
             await self.state.set(key, value, ttl, kind.size(value))
         return value, "bypass"
 
@@ -253,6 +255,10 @@ class Host:
                 raise SettingsError(
                     f"Bad settings: {key} names no extractor.", f"Use one of: {', '.join(sorted(known))}."
                 )
+
+
+def _lasts(value: object) -> bool:
+    return not (isinstance(value, Document | Response) and value.provisional)
 
 
 def _document_size(document: Document) -> int:

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from chromium import SHELL, TEXT
-from markfetch import BlockedError, FetchError, Request, Response, StatusError, hookimpl
+from markfetch import BlockedError, FetchError, Request, Response, StatusError, UnreadableError, hookimpl
 from markfetch.testing import FakeBrowser
 
 ARTICLE = f"<article><p id=tide>{TEXT}</p></article>"
@@ -109,6 +109,32 @@ async def test_a_failed_render_keeps_what_there_is_but_not_nothing(using, site):
     assert "needs JavaScript, so it may be incomplete. It timed out." in document.notes[0]
     with pytest.raises(FetchError, match="timed out"):
         await web.fetch(site.serve("/none", SHELL))
+
+
+async def test_what_a_failed_render_leaves_is_neither_cached_nor_a_baseline(using, site):
+    browser = FakeBrowser(ARTICLE)
+    web, url = using(browser), site.serve("/", f"<h1>Tide tables for today</h1><div id=root></div>{APP}")
+    await web.diff(url)
+    browser.html = FetchError("It timed out.")
+    with pytest.raises(UnreadableError, match="Only part of the page"):
+        await web.diff(url)
+    for options in ({"fresh": True}, {"extract_main": False}):
+        assert (await web.fetch(url, **options)).provisional
+    assert await web.links(url) == []
+    assert (await web.fetch(url)).rendered
+
+    browser.html = ARTICLE
+    assert (await web.fetch(url, extract_main=False)).rendered
+    assert (await web.diff(url)).status == "unchanged"
+    browser.html = f"{ARTICLE}<a href=/next>Next</a>"
+    assert len(await web.links(url)) == 1
+
+
+async def test_a_longer_wait_for_an_element_is_not_answered_from_the_cache(using, site):
+    web = using(browser := FakeBrowser(ARTICLE))
+    for timeout in (1, 1, 30):
+        await web.fetch(site.url, wait_for="#late", timeout=timeout)
+    assert [request.timeout for request in browser.requests] == [1, 30]
 
 
 async def test_a_wall_is_never_content_nor_cached(using, site):

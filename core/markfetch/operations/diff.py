@@ -73,6 +73,10 @@ async def find_change(call: Call, url: str, options: DiffOptions, *, keep_diff: 
     document, _ = await call.host.document(replace(request, fresh=True))
     if not document.markdown.strip():
         raise UnreadableError("The page has no text now, so its snapshot was left as it was.", "Try again later.")
+    if document.provisional:
+        raise UnreadableError(
+            "Only part of the page came, so its snapshot was left as it was.", " ".join(document.notes)
+        )
     now = Snapshot(document.markdown, time.time(), document.extraction_method)
     if before is None:
         await history.snapshots.put(call.caller, key, now)

@@ -74,7 +74,7 @@ class History:
         unusual = request.engine or request.force_render or request.wait_for or request.scroll
         if unusual or request.prefer_markdown not in (None, self._host.settings.extract.prefer_markdown):
             return False
-        return bool(document.markdown) and not (request.headers or document.credentialed)
+        return bool(document.markdown) and not (request.headers or document.credentialed or document.provisional)
 
     async def _put(self, owner: str, key: str, snapshot: Snapshot, *, replace: bool) -> None:
         try:

@@ -144,7 +144,9 @@ class _Load:
             return outcome
         fell_back = () if outcome.response.document else handler_notes(self._cascade)
         notes = (*fell_back, *outcome.response.notes, *outcome.document.notes)
-        return replace(outcome, document=postprocess(self._cascade, replace(outcome.document, notes=notes)))
+        provisional = outcome.document.provisional or outcome.response.provisional
+        document = outcome.document.replace(notes=notes, provisional=provisional)
+        return replace(outcome, document=postprocess(self._cascade, document))
 
     async def _past_refusal(self, refused: _Outcome) -> _Outcome:
         assert refused.error is not None
@@ -172,7 +174,10 @@ class _Load:
                 shell.error.hint = f"{shell.error.hint} {note}".strip()
             elif isinstance(failure, FetchError) and shell.document and is_blank(shell.document):
                 return replace(shell, error=failure)  # Nothing at all is not a result to keep.
-            return replace(shell, response=replace(shell.response, notes=(*shell.response.notes, note)))
+            # The note advises another try, which the cache must not answer.
+            passing = isinstance(failure, FetchError) and not isinstance(failure, BlockedError | StatusError)
+            noted = replace(shell.response, notes=(*shell.response.notes, note), provisional=passing)
+            return replace(shell, response=noted)
         if shell.document and not (second.document and is_better(second.document, shell.document)):
             return shell
         return second

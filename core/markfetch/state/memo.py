@@ -51,8 +51,9 @@ class Memo:
         *,
         timeout: float | None = None,
         deadline: float | None = None,
+        keep: Callable[[T], bool] = lambda _value: True,
     ) -> tuple[T, CacheUse]:
-        """A failure is never kept. The work is cancelled when its last waiter is.
+        """A failure is never kept, nor what `keep` refuses. The work is cancelled when its last waiter is.
 
         `timeout` and `deadline` are those that `produce` works to. No caller fails for another's lack of time.
         """
@@ -66,7 +67,8 @@ class Memo:
                 if (value := await self._state.get(key, kind)) is not None:
                     return value, "hit"
                 value = await produce()
-                await self._state.set(key, value, ttl, size(value))
+                if keep(value):
+                    await self._state.set(key, value, ttl, size(value))
                 return value, "miss"
 
         route = (key, timeout, deadline is None)
