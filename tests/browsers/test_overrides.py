@@ -124,3 +124,13 @@ async def test_credentials_and_a_robots_exception_do_not_follow_a_redirect_out(m
     assert not {"x-key", "cookie"} & set(other.hits("/open")[0].headers)
     with pytest.raises(PolicyError, match="robots"):
         await web.fetch(site.serve("/out", status=302, headers={"location": f"{other.url}/private"}))
+
+
+def test_an_extract_timeout_that_is_set_covers_the_download(make_settings):
+    def timeout(asked=None, **sections):
+        return complete(make_settings(**sections), Request("https://x.com/", timeout=asked)).timeout
+
+    assert timeout() is None
+    assert timeout(extract={"timeout": 60}) == 60
+    assert timeout(5, extract={"timeout": 60}) == 5
+    assert timeout(extract={"timeout": 60}, network={"timeout": 9}) is None

@@ -116,3 +116,15 @@ async def test_citations_and_favicons_come_only_when_set(make_tools, markdown, s
     second = (await tool("web_fetch_batch", urls=urls)).entries[1].fields
     assert (second["citation"], second["favicon"]) == (f"[[2]]({urls[1]})", f"{site.url}/favicon.ico")
     assert (await tool("web_fetch", urls[0])).fields["citation"] == f"[[1]]({urls[0]})"
+
+
+async def test_a_page_that_barely_matches_gives_way_to_one_that_does(tool, markdown):
+    barely, well = markdown(f"{LONG}\n\nA puffin.", "/a"), markdown(f"{LONG}\n\nA puffin saw the volcano erupt.", "/b")
+    alone = await tool("web_fetch_batch", urls=[barely], query="puffin volcano erupt")
+    beside = await tool("web_fetch_batch", urls=[barely, well], query="puffin volcano erupt")
+    assert [each.fields["view"] for each in (*alone.entries, *beside.entries)] == ["passages", "no_match", "passages"]
+
+
+async def test_a_query_s_default_budget_grows_with_the_pages(tool, markdown):
+    urls = [markdown(LONG, f"/{n}") for n in range(2)]
+    assert 6000 < len((await tool("web_fetch_batch", urls=urls, query="paragraph")).text) <= 8000

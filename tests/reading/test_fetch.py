@@ -323,3 +323,9 @@ async def test_answers_are_found_in_eight_languages(web, shared):
         found = sum(each["answer"].strip() in view.markdown for each, view in zip(questions, views, strict=True))
         # A sixth of the questions, so the bound allows for chance. benchmarks/reading.py asks them all.
         assert found / len(questions) >= 0.92, label["id"]
+
+
+async def test_a_section_by_handle_does_not_repeat_the_metadata(web):
+    document = Document(GUIDE, language="en")
+    assert "language" in (await web.view(document, section="Install")).fields()
+    assert "language" not in (await web.view(document, section="s2")).fields()

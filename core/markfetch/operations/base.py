@@ -28,6 +28,11 @@ Headers = Annotated[
 ]
 
 
+def _plain(fault: Mapping[str, Any]) -> str:
+    message: str = fault["msg"]
+    return "no such parameter" if fault["type"] == "extra_forbidden" else message.removeprefix("Value error, ")
+
+
 class Parameters(BaseModel):
     """An operation's arguments. Null means unset, and an unknown name is an error."""
 
@@ -52,7 +57,7 @@ class Parameters(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+                f"{'.'.join(map(str, fault['loc']))}: {_plain(fault)}".removeprefix(": ")
                 for fault in error.errors()[:5]
             )
             raise InvalidRequestError(

@@ -20,13 +20,14 @@ from markfetch.reading.budget import fit
 from markfetch.reading.finding import find
 from markfetch.reading.structure import shortened
 from markfetch.reading.text import Text
-from markfetch.reading.views import Selection, Viewer
+from markfetch.reading.views import QUERY_BUDGET, Selection, Viewer
 from markfetch.reply import Reply
 from markfetch.search.citations import with_citation
 from markfetch.state.memo import CacheUse
 
 MAX_URLS = 20
 DEFAULT_BUDGET = 40_000
+QUERY_BUDGET_A_PAGE = 2000
 MIN_ENTRY = 350
 _SEPARATOR = "\n\n"
 _MORE = "For more of a page, call web_fetch with its url."
@@ -135,7 +136,9 @@ class BatchParameters(BatchOptions, _Urls):
 
 async def _run(call: Call, parameters: BatchParameters) -> Reply:
     urls = parameters.urls
-    budget = capped(call.host, parameters.max_chars or DEFAULT_BUDGET)
+    query = (parameters.query or "").strip()
+    default = min(DEFAULT_BUDGET, QUERY_BUDGET + QUERY_BUDGET_A_PAGE * (len(urls) - 1)) if query else DEFAULT_BUDGET
+    budget = capped(call.host, parameters.max_chars or default)
     if budget < (needed := MIN_ENTRY * len(urls) + 150):
         raise InvalidRequestError(
             f"{budget} characters are too few for {len(urls)} pages.",
@@ -146,7 +149,6 @@ async def _run(call: Call, parameters: BatchParameters) -> Reply:
     failed = sum(each.document is None for each in results)
     fields = {"pages": len(urls), "failed": failed, "shortened": len(urls), "more": _MORE}
     room = budget - len(str(Reply(fields))) - len(_SEPARATOR) * len(urls)
-    query = (parameters.query or "").strip()
     entries = await asyncio.to_thread(_entries, results, query, room, shelf_of(call.host).text_of)
     partial = sum("view" in entry.fields for entry in entries)
     fields |= {"failed": failed or None, "shortened": partial or None, "more": _MORE if partial else None}

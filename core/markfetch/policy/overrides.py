@@ -29,6 +29,9 @@ def complete(settings: Settings, request: Request) -> Request:
         "force_render": extract.force_render,
         "wait_for": extract.wait_for,
     }
+    # In a file written for Forage, this is the time for a download and a render too.
+    if "timeout" in extract.model_fields_set and "timeout" not in settings.network.model_fields_set:
+        values["timeout"] = extract.timeout
     url = request.url
     for pattern, override in overrides_for(settings, request.url):
         values |= override.model_dump(exclude_none=True, exclude={"headers", "cookies", "full_text", "url_rewrite"})

@@ -96,7 +96,9 @@ def _candidates(
         hits = hits.where((first <= hits.numbers) & (hits.numbers < end))
     coverage = np.zeros(len(findings))
     np.maximum.at(coverage, hits.sources, hits.coverage)
-    hits = hits.where((coverage[hits.sources] >= RELEVANT) & (hits.coverage > 0))
+    # A weak match is worth reading only if no other text has a far better one.
+    enough = max(RELEVANT, min(GOOD, coverage.max(initial=0) / 2))
+    hits = hits.where((coverage[hits.sources] >= enough) & (hits.coverage > 0))
     if not len(hits.scores):
         return [], []
     sources, bests = np.unique(hits.sources, return_index=True)

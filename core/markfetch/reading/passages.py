@@ -64,9 +64,11 @@ def label(heading: Heading | None) -> str:
     if heading is None:
         return ""
     above = [each for each in heading.path[:-1] if not each.is_title]
-    path = " > ".join(each.title for each in [*above, heading])
+    # One too long for a label is in its first passage, whole.
+    own = heading.text if len(heading.text) <= MAX_TITLE else shortened(heading.text, MAX_TITLE // 3)
+    path = " > ".join([*(each.title for each in above), own])
     if len(path) > MAX_PATH_CHARS:
-        path = " > ".join([*(shortened(each.text, 24) for each in above), heading.title])
+        path = " > ".join([*(shortened(each.text, 24) for each in above), own])
     return f"### {path} [{heading.handle}]\n\n"
 
 

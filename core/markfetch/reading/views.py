@@ -149,7 +149,9 @@ class Viewer:
                 **paging_facts(start, end, self._total, how),
             }
 
-        text, brief = self.text, bool(self._asked.start)
+        # A handle or an index comes from an earlier reply, which had the metadata.
+        by_handle = section and section.heading and section.heading.handle == self._asked.section
+        text, brief = self.text, bool(self._asked.start or by_handle)
         header, room = self._fit(facts(span.start, None, _REPEATED[False]), brief=brief)
         if span.end - span.start > room or text.block_across(span.start):
             header, room = self._fit(facts(span.end, span.end, _REPEATED[False]), brief=brief)
