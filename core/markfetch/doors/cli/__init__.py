@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from markfetch.doors.cli.windows import with_home_expanded
 from markfetch.errors import MarkfetchError
 from markfetch.version import __version__
 
@@ -63,7 +64,7 @@ def _tune_process() -> None:
 def main() -> None:
     _tune_process()
     try:
-        cli(prog_name="markfetch")
+        cli(with_home_expanded(sys.argv[1:]) if sys.platform == "win32" else None, prog_name="markfetch")
     except MarkfetchError as error:
         click.echo(f"markfetch: {error}", err=True)
         sys.exit(1)

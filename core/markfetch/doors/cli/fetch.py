@@ -17,6 +17,7 @@ from markfetch.doors.cli.outputs import ONE_PAGE, Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
 from markfetch.doors.cli.saving import Destination, as_line, as_markdown, as_record, save_page
 from markfetch.doors.cli.sources import local_path, read_bytes, read_local
+from markfetch.doors.cli.windows import with_wildcards_expanded
 from markfetch.errors import InvalidRequestError, MarkfetchError
 from markfetch.net.urls import normalise
 from markfetch.operations.base import Call
@@ -44,6 +45,7 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
     """
     output = Output.taken_from(given)
     options = ReadOptions.parse(given)
+    sources = with_wildcards_expanded(sources) if sys.platform == "win32" else sources
     everything = list(dict.fromkeys([*sources, *(url for name in lists for url in _listed(name))]))
     if not everything:
         raise click.UsageError("Give a URL, a file, - for standard input, or --input with a file of URLs.")
