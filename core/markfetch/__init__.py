@@ -20,7 +20,7 @@ from markfetch.errors import (
     UnavailableError,
     UnreadableError,
 )
-from markfetch.escaping import escape_markdown, markdown_link
+from markfetch.escaping import code_block, escape_markdown, link_target, markdown_link
 from markfetch.exchange import Access, Block, Request, Response
 from markfetch.hooks import hookimpl
 from markfetch.plugin import Plugin
@@ -84,10 +84,12 @@ __all__ = [
     "UnreadableError",
     "View",
     "__version__",
+    "code_block",
     "escape_markdown",
     "extract",
     "hookimpl",
     "install_command",
+    "link_target",
     "markdown_link",
 ]
 

@@ -24,9 +24,17 @@ def escape_markdown(text: str) -> str:
 
 
 def link_target(url: str) -> str:
+    """An address that cannot end its link, or a table cell, early."""
     return _NOT_IN_TARGET.sub(lambda found: quote(found[0]), url.encode(errors="replace").decode())
 
 
 def markdown_link(text: str, url: str) -> str:
     """A link whose text is plain and whose address cannot end it early."""
     return f"[{escape_markdown(text)}]({link_target(url)})"
+
+
+def code_block(code: str, language: str = "") -> str:
+    """Fenced so that nothing in the code can end the block."""
+    fence = "`" * max((len(run) + 1 for run in re.findall("`{3,}", code)), default=3)
+    lines = code.removesuffix("\n")
+    return f"{fence}{language}\n{lines}\n{fence}"

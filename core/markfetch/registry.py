@@ -102,6 +102,12 @@ class Registry:
         """The working plugins for a hook, in order."""
         return self._ready[hook]
 
+    @property
+    def variables(self) -> set[str]:
+        """Every short name that the host or a loaded plugin reads from the environment."""
+        shorts = [*SHORT_NAMES, "FORAGE_CONFIG", *(name for each in self.plugins for name in each.declared.short_names)]
+        return {name for short in shorts for name in spellings(short)}
+
     def _load(self, names: Sequence[str]) -> list[Registered]:
         # On stdio, a plugin that prints as it is imported would corrupt the protocol.
         with redirect_stdout(sys.stderr):
@@ -130,8 +136,7 @@ class Registry:
 
     def _warn_of_misspelt_variables(self, settings: Settings) -> None:
         """Only near misses: Kubernetes, for one, sets MARKFETCH_ variables of its own."""
-        shorts = [*SHORT_NAMES, "FORAGE_CONFIG", *(name for each in self.plugins for name in each.declared.short_names)]
-        known = {name for short in shorts for name in spellings(short)}
+        known = self.variables
         for name in settings.environ:
             unknown = name.startswith("MARKFETCH_") and "__" not in name and name not in known
             if unknown and (near := get_close_matches(name, known, n=1, cutoff=0.9)):

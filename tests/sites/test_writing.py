@@ -5,7 +5,8 @@ import pytest
 import turbohtml
 from markdown_it import MarkdownIt
 
-from markfetch_sites.writing import Comment, Writer, fenced, with_links_resolved
+from markfetch import code_block
+from markfetch_sites.writing import Comment, Writer, with_links_resolved
 
 
 def rendered(writer):
@@ -62,7 +63,7 @@ def test_only_relative_links_outside_code_are_resolved():
 
 
 def test_a_fence_outgrows_those_inside_it():
-    assert fenced("```\na\n```\n", "md") == "````md\n```\na\n```\n````"
+    assert code_block("```\na\n```\n", "md") == "````md\n```\na\n```\n````"
 
 
 def test_plugin_modules_are_light():

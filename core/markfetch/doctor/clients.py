@@ -8,7 +8,6 @@ import sysconfig
 from pathlib import Path
 
 from markfetch.host import Host
-from markfetch.settings.sources import SHORT_NAMES, spellings
 
 _PROXY_VARIABLES = {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}
 
@@ -40,8 +39,7 @@ def launch_command(config: Path | None) -> list[str]:
 
 
 def _variables_in_use(host: Host) -> list[str]:
-    shorts = [*SHORT_NAMES, *(name for plugin in host.plugins.plugins for name in plugin.declared.short_names)]
-    known = {name for short in shorts for name in spellings(short)} - {"PORT"}
+    known = host.plugins.variables - {"PORT", "MARKFETCH_CONFIG", "FORAGE_CONFIG"}  # The arguments settle these.
     return sorted(
         name
         for name, value in host.settings.environ.items()

@@ -1,7 +1,6 @@
 """`web_diff`: what has changed on a page."""
 
 import asyncio
-import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from markfetch.errors import InvalidRequestError, UnavailableError, UnreadableError
+from markfetch.escaping import code_block
 from markfetch.operations.base import Call, Operation
 from markfetch.operations.fetch import ContentOptions, Url
 from markfetch.operations.history import History
@@ -53,8 +53,7 @@ class Change:
             return "There was no earlier snapshot, so this one is saved as the baseline. Ask again to see changes.\n"
         if self.status == "unchanged":
             return "No changes since the last snapshot.\n"
-        fence = "`" * (1 + max(map(len, re.findall("``+", self.diff)), default=2))
-        return f"{fence}diff\n{self.diff}{fence}\n"
+        return code_block(self.diff, "diff") + "\n"
 
 
 class DiffOptions(ContentOptions):

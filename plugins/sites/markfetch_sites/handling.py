@@ -42,6 +42,10 @@ def host_of(url: str) -> str:
         return ""
 
 
+def is_under(url: str, domain: str) -> bool:
+    return f".{host_of(url)}".endswith(f".{domain}")
+
+
 @contextmanager
 def expected_shape(site: str) -> Iterator[None]:
     """Turns a reply that is malformed, or whose form has changed, into one clear failure."""

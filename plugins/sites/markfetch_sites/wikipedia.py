@@ -8,7 +8,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from markfetch import Document, Plugin, Request, Response, hookimpl
-from markfetch_sites.handling import host_of, parsed, text_in, wants_main_content
+from markfetch_sites.handling import is_under, parsed, text_in, wants_main_content
 
 if TYPE_CHECKING:
     from markfetch import Context
@@ -34,7 +34,7 @@ async def fetch(request: Request, context: Context[None]) -> Document | None:
 
 @hookimpl
 def extract(response: Response, request: Request, context: Context[None]) -> Document | None:
-    if not f".{host_of(response.url)}".endswith(".wikipedia.org") or not wants_main_content(request):
+    if not is_under(response.url, "wikipedia.org") or not wants_main_content(request):
         return None
     if response.status != 200 or not response.is_html:
         return None

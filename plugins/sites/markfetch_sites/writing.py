@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from markfetch import Document, escape_markdown, markdown_link
+from markfetch import Document, escape_markdown, link_target
 
 _FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|^(?!\d+[.)] )([^\s<>|#*+-].*)\n(=+|-{2,})[ \t]*$", re.MULTILINE)
@@ -148,15 +148,9 @@ def with_links_resolved(markdown: str, resolve: Callable[[str], str]) -> str:
     return in_prose(markdown, lambda text: _TARGET.sub(resolved, text))
 
 
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
-    return f"{fence}{language}\n{code.removesuffix(chr(10))}\n{fence}"
-
-
 def address(url: str) -> str:
     """A link that shows its own address."""
-    target = markdown_link("", url)[3:-1]
-    return f"<{target}>" if url.startswith(("http://", "https://")) else escape_markdown(url)
+    return f"<{link_target(url)}>" if url.startswith(("http://", "https://")) else escape_markdown(url)
 
 
 def line_of(*parts: object) -> str:

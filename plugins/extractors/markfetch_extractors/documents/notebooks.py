@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from markfetch import Document, Response
+from markfetch import Document, Response, code_block
 from markfetch_extractors.documents import writing
 from markfetch_extractors.documents.isolation import damaged
 
@@ -41,7 +41,7 @@ def read(response: Response, to_markdown: Callable[[str, str], str]) -> Document
             blocks.append(f"{'#' * min(6, max(1, level if isinstance(level, int) else 1))} {source}")
         elif source:
             name = _LANGUAGE.match(str(language or cell.get("language") or "")) if cell["cell_type"] == "code" else None
-            blocks.append(writing.fenced(source, name[0].lower() if name else ""))
+            blocks.append(code_block(source, name[0].lower() if name else ""))
         blocks += _outputs(_objects(cell.get("outputs")), lambda html: to_markdown(f"<body>{html}", response.url))
     heading = next(filter(None, map(_TITLE.match, blocks)), None)
     authors = ", ".join(str(author["name"]) for author in _objects(metadata.get("authors")) if author.get("name"))
@@ -86,7 +86,7 @@ def _terminal(text: str) -> str:
     """As it was last seen: without colours, and with each progress bar once."""
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in _TERMINAL_CODE.sub("", text).split("\n"))
     shown = "\n".join(lines).strip("\n").rstrip()
-    return writing.fenced(shown, "output") if shown else ""
+    return code_block(shown, "output") if shown else ""
 
 
 def _closed(markdown: str) -> str:

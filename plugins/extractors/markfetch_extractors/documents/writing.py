@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import compress, count
 
+from markfetch import link_target
 from markfetch_extractors.invisible import INVISIBLE, strip_invisible
 
 # Only what could start markup, since each backslash costs the reader a token.
@@ -15,8 +16,6 @@ _INLINE = re.compile(
 )
 _LINE_START = re.compile(r"#{1,6}(?: |$)|>|[-+](?: |$)|[-=]{3,}\s*$|\d{1,9}(?=[.)](?: |$))")
 _NEEDS_CARE = re.compile(r"[\\`*_<&\]~|\r\n\v\f\x85\u2028\u2029]")
-_FENCE = re.compile(r"`{3,}")
-_URL_ESCAPES = str.maketrans({each: f"%{ord(each):02X}" for each in ' ()<>|\\"\t\r\n'})
 _MOST_TITLE_ROWS = 6
 _MOST_PADDING = 20
 
@@ -43,12 +42,7 @@ def link(label: str, url: str) -> str:
     """`label` is inline Markdown."""
     if label.count("[") != label.count("]") or "\\]" in label:
         label = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", label)
-    return f"[{label}]({url.translate(_URL_ESCAPES)})"
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max((len(run) + 1 for run in _FENCE.findall(code)), default=3)
-    return f"{fence}{language}\n{code}\n{fence}"
+    return f"[{label}]({link_target(url)})"
 
 
 def cell(text: str) -> str:

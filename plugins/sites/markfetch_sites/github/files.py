@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote, urljoin
 
-from markfetch import Document, Response, escape_markdown, markdown_link
+from markfetch import Document, Response, code_block, escape_markdown, markdown_link
 from markfetch_sites.github.api import Api
 from markfetch_sites.handling import json_of
-from markfetch_sites.writing import Writer, day, fenced, with_links_resolved
+from markfetch_sites.writing import Writer, day, with_links_resolved
 
 MAX_LISTED = 1000
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdown")
@@ -83,7 +83,7 @@ async def file(api: Api, path: str, url: str) -> Document:
         return replace(document, title=document.title or title)
     if raw.body.startswith(b"version https://git-lfs"):
         notes = (f"This is a Git LFS pointer. The file is at https://media.githubusercontent.com/media/{title}.",)
-        return Document(fenced(raw.text), title=title, notes=notes)
+        return Document(code_block(raw.text), title=title, notes=notes)
     writer = Writer(title)
     _add_text(writer, api, path, raw.text, path.partition("/")[0], under=0)
     return writer.document()
@@ -108,8 +108,8 @@ def _add_text(writer: Writer, api: Api, path: str, text: str, branch: str, under
     suffix = Response(path).suffix
     if suffix in _MARKDOWN:
         if front := _FRONT_MATTER.match(text):
-            writer.add(fenced(front[1], "yaml"))
+            writer.add(code_block(front[1], "yaml"))
             text = text[front.end() :]
         writer.post(with_links_resolved(text, resolve), under)
     else:
-        writer.add(fenced(text, suffix[1:] if suffix[1:].isalnum() else ""))
+        writer.add(code_block(text, suffix[1:] if suffix[1:].isalnum() else ""))

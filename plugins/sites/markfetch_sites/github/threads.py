@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict
 from typing import Any
 
-from markfetch import Document, escape_markdown
+from markfetch import Document, code_block, escape_markdown
 from markfetch_sites.github.api import Api
-from markfetch_sites.writing import Comment, Writer, bold, counted, day, fenced, line_of
+from markfetch_sites.writing import Comment, Writer, bold, counted, day, line_of
 
 HUNK_LINES = 4
 _ROLES = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -52,7 +52,7 @@ async def pull(api: Api, number: str) -> Document:
         sizes = f"+{change['additions']} -{change['deletions']}"
         writer.heading(3, line_of(escape_markdown(change["filename"]), change["status"], sizes))
         writer.add(
-            fenced(change["patch"], "diff") if change.get("patch") else "No diff: binary, too large or unchanged."
+            code_block(change["patch"], "diff") if change.get("patch") else "No diff: binary, too large or unchanged."
         )
     return _finished(writer, api, item, state, len(comments) + len(remarks))
 
@@ -99,7 +99,7 @@ def _add_remarks(writer: Writer, remarks: list[Item]) -> None:
         line = first.get("line") or first.get("original_line")
         writer.heading(3, line_of(escape_markdown(first["path"]), line and f"line {line}"))
         if hunk := first.get("diff_hunk"):
-            writer.add(fenced("\n".join(hunk.split("\n")[-HUNK_LINES:]), "diff"))
+            writer.add(code_block("\n".join(hunk.split("\n")[-HUNK_LINES:]), "diff"))
         writer.tree(
             Comment(0, line_of(bold(_login(each)), day(_moment(each))), each["body"] or "", f"discussion_r{each['id']}")
             for each in conversation

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field, SecretStr
 
 from markfetch import Access, Block, Document, FetchError, Plugin, Request, Response, Section, hookimpl
-from markfetch_sites.handling import BaseUrl, host_of, wants_main_content
+from markfetch_sites.handling import BaseUrl, is_under, wants_main_content
 
 if TYPE_CHECKING:
     from markfetch import Context
@@ -68,7 +68,11 @@ async def fetch(request: Request, context: Context[RedditSettings]) -> Document 
 @hookimpl
 def extract(response: Response, request: Request, context: Context[RedditSettings]) -> Document | None:
     """For a saved page."""
-    if not _is_reddit(response.url) or not wants_main_content(request) or b"<shreddit-post" not in response.body:
+    if (
+        not is_under(response.url, "reddit.com")
+        or not wants_main_content(request)
+        or b"<shreddit-post" not in response.body
+    ):
         return None
     from markfetch_sites.reddit import shreddit
     from markfetch_sites.reddit.targets import target_of
@@ -79,7 +83,7 @@ def extract(response: Response, request: Request, context: Context[RedditSetting
 
 @hookimpl
 def detect_block(response: Response) -> Block | None:
-    return wall_in(response) if _is_reddit(response.url) else None
+    return wall_in(response) if is_under(response.url, "reddit.com") else None
 
 
 def wall_in(response: Response) -> Block | None:
@@ -87,7 +91,3 @@ def wall_in(response: Response) -> Block | None:
     if not response.is_html or b"<shreddit-post" in response.body or b'class="commentarea' in response.body:
         return None
     return Block("reddit") if _WALL.search(response.body) else None
-
-
-def _is_reddit(url: str) -> bool:
-    return f".{host_of(url)}".endswith(".reddit.com")

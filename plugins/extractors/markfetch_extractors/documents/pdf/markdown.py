@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from markfetch import code_block
 from markfetch_extractors.documents import writing
 from markfetch_extractors.documents.pdf.model import BREAK, LINK_END, LINK_START, LINK_TARGET, MARKER, Block
 
@@ -53,7 +54,7 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
         if block.kind == "table":
             yield writing.table([list(map(_cell, row)) for row in block.rows])
         elif block.kind == "code" or (block.mono and block.kind == "paragraph"):
-            yield writing.fenced(plain(block.text))
+            yield code_block(plain(block.text))
         elif block.kind == "heading":
             yield f"{'#' * block.level} {_inline(_LINK_MARKS.sub('', block.text))}"
         else:
