@@ -8,6 +8,8 @@ CASES = {
         "3. a\n   - [b](https://example.com/b)\n4. c",
     ),
     "empty items and blocks": ("<ul><li><div></div><div>a</div><hr><li><li>b</ul>", "- a\n\n- b"),
+    "a comment with a heading's role": ('<div role="heading" aria-level="3"><p>a</p><p>b</p></div>', "a\n\nb"),
+    "styled labels side by side": ('<p><em>Album</em><span class="label">Maker</span>', "*Album* Maker"),
     "items without a list": ("<li>a</li><li>b</li>", "- a\n- b"),
     "lettered and reversed lists": (
         '<ol type="a"><li>x<li><p>y</ol><p>and</p><ol reversed><li>x<li>y</ol>',

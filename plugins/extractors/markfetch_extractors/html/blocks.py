@@ -70,11 +70,16 @@ def _rename(element: Element) -> None:
     role = element.attr("role")
     if element.matches(_PLAIN_BLOCKS):
         element.tag = "ul" if element.tag == "dir" else "div"
-    elif role == "heading" and element.tag in ("div", "span", "p") and element.select_one(HEADINGS) is None:
+    elif role == "heading" and element.tag in ("div", "span", "p") and _reads_as_heading(element):
         level = element.attr("aria-level") or ""
         element.tag = f"h{level if level in ('1', '2', '3', '4', '5', '6') else 2}"
     elif role in ("table", "grid") and element.tag != "table" and element.find("table") is None:
         _build_table(element)
+
+
+def _reads_as_heading(element: Element) -> bool:
+    """Some sites give whole comments the role, so that screen readers can jump between them."""
+    return element.select_one(f"{HEADINGS}, p, pre, li, blockquote") is None and len(words_of(element)) < 200
 
 
 def _build_table(grid: Element) -> None:

@@ -41,7 +41,7 @@ _STRUCK = re.compile(
 _KEEPS_LINES = re.compile(r"white-space:\s*(?:pre|break-spaces)", re.IGNORECASE)
 _KINDS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
 _READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|ème|[®™©℠*†‡°+,\s]*|TM|\[.*\]|[$€£¥]|[.,]\d\d")
-_SIDE_BY_SIDE = "span, a, button, label, time, small, del, ins, bdi, data"
+_SIDE_BY_SIDE = "span, a, button, label, time, small, del, ins, bdi, data, strong, em"
 
 
 def remove_controls(root: Element) -> int:
@@ -185,7 +185,7 @@ def _separate(root: Element) -> None:
         end, start = left[-1], right[0]
         if end.isspace() or not (start.isalnum() or start in "$€£¥") or len(left) == 1:
             continue
-        controls = element.tag == before.tag and element.tag not in ("span", "a")
+        controls = element.tag == before.tag and element.tag not in ("span", "a", "strong", "em")
         new_word = start.isupper() and (not end.isupper() or right[1:2].islower()) and end not in "([“‘\"'/-_."
         styled = element.attr("class") or before.attr("class")
         new_number = not start.isalpha() and (end.isalpha() or end == ")" or (end.isdigit() and not start.isdigit()))
