@@ -245,7 +245,7 @@ class Host:
 
     def _check_engines(self) -> None:
         extract = self.settings.extract
-        known = {plugin.name for plugin in self.plugins.implementing("extract")}
+        known = extraction.engine_names(self.plugins)
         engines = {"extract.engine": extract.engine} | {
             f"extract.domain_overrides.{pattern}.engine": override.engine
             for pattern, override in extract.domain_overrides.items()

@@ -261,3 +261,14 @@ def test_standard_output_on_a_full_disk():
     with Path("/dev/full").open("wb") as full:
         result = subprocess.run(command, input="Tides.", stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert (result.returncode, result.stderr) == (1, "markfetch: Cannot write the output: No space left on device.\n")
+
+
+def test_rate_limit_outranks_the_variable(markfetch, site, monkeypatch):
+    rates = []
+
+    async def note(_state, policy, *_):
+        rates.append(policy.rate_limit_per_domain)
+
+    monkeypatch.setattr("markfetch.policy.wait_for_turn", note)
+    assert markfetch("crawl", site.serve("/", "<p>Tides."), "-o", "out", "--rate-limit", 60).exit_code == 0
+    assert set(rates) == {60}

@@ -105,6 +105,7 @@ def test_anchors_and_merges(written):
         ("network: &a {proxy: *a}", "an alias holds itself"),
         ("- hunter2", "must hold sections"),
         ("extract:\n  engine: nativ", "extract.engine names no extractor"),
+        ("extract:\n  engine: amazon", "extract.engine names no extractor"),
         (f"network:\n  ca_file: '{__file__}'", "no certificate in PEM form"),
     ],
     ids=lambda value: value[:30],

@@ -8,7 +8,7 @@ from markfetch.errors import InvalidRequestError, TooLargeError, UnreadableError
 from markfetch.exchange import Request, Response
 from markfetch.pipeline.anchors import realign
 from markfetch.pipeline.cascade import Cascade
-from markfetch.registry import Registered
+from markfetch.registry import Registered, Registry
 
 MIN_CHARS = 50
 _PASSED_OVER = ("thin", "failed", "timeout")
@@ -54,11 +54,16 @@ def extract(cascade: Cascade, response: Response, request: Request) -> Document:
     )
 
 
+def engine_names(plugins: Registry) -> list[str]:
+    """The extractors that can be asked for by name. A site's own is chosen by the address."""
+    return [plugin.name for plugin in plugins.implementing("extract") if not plugin.declared.hosts]
+
+
 def _extractors(cascade: Cascade, engine: str | None) -> Sequence[Registered]:
     plugins = cascade.host.plugins.implementing("extract")
     if not engine:
         return plugins
-    if engine not in (names := [plugin.name for plugin in plugins]):
+    if engine not in (names := engine_names(cascade.host.plugins)):
         raise InvalidRequestError(f"There is no engine {engine[:40]!r}.", f"Use one of: {', '.join(names)}.")
     return sorted(plugins, key=lambda plugin: plugin.name != engine)
 

@@ -17,6 +17,7 @@ from markfetch.settings import Settings
 T = TypeVar("T")
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
+_SECTIONS = "markfetch.sections"
 _TYPES = {"integer": int, "number": float}
 
 
@@ -54,8 +55,24 @@ config_option: Decorator = click.option(
 )
 
 
+def _remember_rate(ctx: click.Context, _parameter: click.Parameter, rate: int | None) -> None:
+    if rate is not None:
+        ctx.meta[_SECTIONS] = {"policy": {"rate_limit_per_domain": rate}}
+
+
+rate_option: Decorator = click.option(
+    "--rate-limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    expose_value=False,
+    callback=_remember_rate,
+    help="Requests a minute to one site; 0 for no limit.  [default: 10]",
+)
+
+
 def build_host() -> Host:
-    return Host(Settings(click.get_current_context().obj))
+    ctx = click.get_current_context()
+    return Host(Settings(ctx.obj, **ctx.meta.get(_SECTIONS, {})))
 
 
 def run(work: Callable[[Call], Awaitable[T]]) -> T:

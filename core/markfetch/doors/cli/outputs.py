@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import click
 
+from markfetch.doors.cli.common import rate_option
 from markfetch.doors.cli.saving import Destination, open_destination
 
 # These do not change what a page says. Headers are among them so that no trace of a secret is written.
@@ -26,6 +27,7 @@ _OPTIONS = (
     click.option("--overwrite", is_flag=True, help="Fetch again what an earlier run has saved."),
     click.option("--frontmatter/--no-frontmatter", default=True, help="Begin each page with YAML.  [default: yes]"),
     json_option,
+    rate_option,
     click.option("--explain", is_flag=True, help="Show which plugins ran, why, and for how long."),
 )
 

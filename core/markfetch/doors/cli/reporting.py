@@ -85,7 +85,7 @@ def warn_of_pace(rate: int, pages: int, site: str) -> bool:
     if slow := bool(rate) and pages > 3 * rate:
         say(
             f"{pages} pages of {site} take about {pages // rate - 1} minutes at {rate} requests a minute."
-            " RATE_LIMIT_PER_DOMAIN sets the pace."
+            " If the site can take more, run this again with a higher --rate-limit."
         )
     return slow
 
