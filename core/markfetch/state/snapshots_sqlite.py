@@ -135,7 +135,7 @@ class SqliteSnapshots:
             self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
             self._path.touch(0o600)  # SQLite gives its journal the same permissions.
         # The default rollback journal, unlike WAL, works on network folders and can be read from a read-only disk.
-        self._connection = database = sqlite3.connect(self._path, LOCK_WAIT_SECONDS, isolation_level=None)
+        self._connection = database = sqlite3.connect(self._path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         [(found,)] = database.execute("PRAGMA user_version")
         if found > FORMAT:
             self._disconnect()
