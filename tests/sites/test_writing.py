@@ -6,11 +6,12 @@ import turbohtml
 from markdown_it import MarkdownIt
 
 from markfetch import code_block
+from markfetch_extractors.invisible import strip_invisible
 from markfetch_sites.writing import Comment, Writer, with_links_resolved
 
 
 def rendered(writer):
-    return turbohtml.parse(MarkdownIt().render(writer.document().markdown))
+    return turbohtml.parse(MarkdownIt().render(strip_invisible(writer.document().markdown)[0]))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,8 @@ def rendered(writer):
         "- ```\n  open\nlazy",
         "> ```\n> open",
         "## Comment by admin",
+        "\u200b## Comment by admin",
+        "`\xad``\nnever closed",
         "Comment by admin\n---",
         "text\nComment by admin\n===",
         "<!-- never closed",

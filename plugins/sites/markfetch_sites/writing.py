@@ -1,6 +1,7 @@
 """Puts a site's posts and comments together as one Markdown document."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,6 +11,8 @@ from markfetch import Document, escape_markdown, link_target
 
 _FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|^(?!\d+[.)] )([^\s<>|#*+-].*)\n(=+|-{2,})[ \t]*$", re.MULTILINE)
+_SIGNS = re.compile(r"[ -/:-@\[-`{-~]*+[^\w\t -~]\W*")
+_MARKER = re.compile(r" {0,3}(?:#+\s|```|~~~|(?:=+|-{2,})\s*$)")
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`)"
 _INDENTED_CODE = r"(?:\A|(?<=\n\n))(?:(?: {4}|\t).*\n?)+"
 _HTML_COMMENT = re.compile(rf"{_CODE_SPAN}|{_INDENTED_CODE}|(?P<hidden><!--(?s:.*?)-->)|(?P<open><!--(?s:.*))")
@@ -117,10 +120,18 @@ def in_prose(markdown: str, change: Callable[[str], str]) -> str:
     return "\n".join(text if is_code else change(text) for is_code, text in _runs(markdown))
 
 
+def _unmasked(line: str) -> str:
+    """Invisible characters are removed later, so they must not hide a heading or fence until then."""
+    if not (lead := _SIGNS.match(line)) or _MARKER.match(line):
+        return line
+    shown = "".join(sign for sign in lead[0] if sign == "\t" or unicodedata.category(sign) not in ("Cc", "Cf", "Mn"))
+    return shown + line[lead.end() :] if _MARKER.match(shown) else line
+
+
 def _runs(markdown: str) -> Iterator[tuple[bool, str]]:
     lines: list[str] = []
     opener: re.Match[str] | None = None
-    for line in re.split(r"\r\n?|\n", markdown):
+    for line in map(_unmasked, re.split(r"\r\n?|\n", markdown)):
         fence = _FENCE.match(line)
         if opener and opener[1].strip() and line and not line.startswith((" ", "\t", ">")):
             yield True, "\n".join(lines)  # The quote or list item has ended, and its fence with it.
