@@ -57,3 +57,10 @@ async def test_null_means_unset_and_headers_take_either_form(tool, markdown, sit
     for headers in (["X-Key: a:b"], {"X-Key": "a:b"}):
         await tool("web_fetch", url, headers=headers)
         assert site.seen[-1].headers["x-key"] == "a:b"
+
+
+@pytest.mark.parametrize("arguments", [{"headers": "[" * 100_000}, {"x" * 100_000: 1}])
+async def test_huge_arguments_get_a_short_refusal(tool, site, arguments):
+    answer = await tool("web_fetch", site.url, **arguments)
+    assert answer.fields["error"].startswith("Bad arguments")
+    assert len(answer.text) < 600

@@ -1,12 +1,12 @@
 """What an operation is. Each is defined once, and every door serves that definition."""
 
-import json
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema, model_validator
+from pydantic_core import from_json
 
 from markfetch.errors import InvalidRequestError
 from markfetch.host import Host
@@ -15,7 +15,7 @@ from markfetch.reply import Reply
 
 def _header_map(value: object) -> object:
     if isinstance(value, str):
-        value = json.loads(value) if value.lstrip().startswith(("{", "[")) else value.splitlines()
+        value = from_json(value) if value.lstrip().startswith(("{", "[")) else value.splitlines()
     if isinstance(value, list | tuple):
         if not all(isinstance(line, str) and ":" in line for line in value):
             raise ValueError("write each header as `Name: value`")
@@ -57,7 +57,7 @@ class Parameters(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc']))}: {_plain(fault)}".removeprefix(": ")
+                f"{'.'.join(map(str, fault['loc'])):.60}: {_plain(fault)}".removeprefix(": ")
                 for fault in error.errors()[:5]
             )
             raise InvalidRequestError(
