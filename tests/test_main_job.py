@@ -43,3 +43,9 @@ def test_help_lists_every_command():
 def test_a_url_without_a_command_says_which_to_use(site):
     done = subprocess.run([sys.executable, "-m", "markfetch", site.url], capture_output=True, text=True)
     assert (done.returncode, "markfetch fetch" in done.stderr) == (2, True)
+
+
+def test_output_is_utf_8_whatever_the_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command, text = [sys.executable, "-m", "markfetch", "fetch", "--no-frontmatter", "-"], "潮汐 — é\n".encode()
+    assert subprocess.run(command, input=text, capture_output=True, check=True).stdout == text

@@ -183,3 +183,9 @@ def test_short_names_and_the_choice_of_engine(make_web, monkeypatch):
     assert list(ready()) == ["cdp"]
     monkeypatch.setenv("PLAYWRIGHT_DISABLED", "true")
     assert not ready()
+
+
+async def test_the_applications_loop_need_not_start_processes(own_browser, site, monkeypatch):
+    """As a selector loop on Windows cannot."""
+    monkeypatch.setattr(asyncio.get_running_loop(), "subprocess_exec", None)
+    assert (await own_browser().fetch(site.serve("/", REPORT), force_render=True)).rendered
