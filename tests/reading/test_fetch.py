@@ -329,3 +329,10 @@ async def test_a_section_by_handle_does_not_repeat_the_metadata(web):
     document = Document(GUIDE, language="en")
     assert "language" in (await web.view(document, section="Install")).fields()
     assert "language" not in (await web.view(document, section="s2")).fields()
+
+
+async def test_repeated_headings_are_listed_with_their_first_words(web):
+    posts = "".join(f"## Re: Tides\n\nBy [{name}](/u/{name}).\n\n### Notes\n\n" for name in ("Ann", "Bo", "Cy"))
+    lines = (await web.view(Document(posts), outline=True)).markdown.splitlines()
+    assert lines[4].startswith("- [s3] Re: Tides: By Bo.")
+    assert re.fullmatch(r"  - \[s4\] Notes \(\d+\)", lines[5])

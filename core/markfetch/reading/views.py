@@ -184,7 +184,7 @@ class Viewer:
         if not text.headings_in(Span(opening.end, self._total)):
             return None
         body = f"{opening.of(text.text).rstrip()}\n\n[…]\n\n## Outline: {outline.LEGEND}\n\n"
-        lines, listed = outline.summary(text.headings, room - len(body))
+        lines, listed = outline.summary(text.text, text.headings, room - len(body))
         return self._make("outline", body + lines, header, facts(opening.end, listed)) if listed else None
 
     def _full_outline(self, span: Span, section: Section | None) -> View:
@@ -201,7 +201,7 @@ class Viewer:
 
         header, room = self._fit(facts(len(headings), self._total), brief=True)
         title = f"## Outline: {outline.LEGEND}\n\n"
-        lines, listed = outline.listing(headings, room - len(title), parent.depth if parent else 0)
+        lines, listed = outline.listing(self.text.text, headings, room - len(title), parent.depth if parent else 0)
         end = headings[listed].start if listed < len(headings) else None
         return self._make("outline", title + lines, header, facts(listed, end))
 
@@ -249,7 +249,7 @@ class Viewer:
         if self._asked.query:
             room = min(room, MAX_NO_MATCH_OUTLINE)
         title = f"{message}\n\n## Outline: {outline.LEGEND}\n\n"
-        lines, listed = outline.summary(headings, room - len(title))
+        lines, listed = outline.summary(self._document.markdown, headings, room - len(title))
         return self._make("no_match", title + lines if listed else message, header, facts(listed))
 
     def _header(self) -> dict[str, object]:
