@@ -72,7 +72,7 @@ class Traffic:
         if code in ("ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS") and self.head.status >= 400:
             self._ending = self.head
         elif code.startswith("ERR_CERT"):
-            hint = "The browser trusts the system's certificate store, and not network.ca_file."
+            hint = "It does not read network.ca_file. Add a private authority to the browser's own store."
             self._ending = FetchError(f"The browser does not trust the certificate of {host} ({code}).", hint)
         else:
             general = FetchError(f"The browser could not load {host} ({code}).", "Try again later.")
