@@ -7,7 +7,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from markfetch import Plugin, Settings, hookimpl, warming
+from markfetch import Plugin, Settings, hookimpl
+from markfetch.doors import warming
 from markfetch.doors.toolbox import Toolbox
 from markfetch.host import Host
 
@@ -16,7 +17,7 @@ class Heavy:
     PLUGIN = Plugin(preload=("no_such_module", "heavy_library"))
 
     @hookimpl
-    def postprocess(self, document):
+    def extract(self, response):
         pytest.fail("The warm-up ran a hook.")
 
 
@@ -30,8 +31,9 @@ async def toolbox(tmp_path, monkeypatch):
     sys.modules.pop("heavy_library", None)
 
 
-async def test_declared_modules_are_imported_past_a_broken_one(toolbox):
-    await toolbox.warm_up.start()
+@pytest.mark.parametrize("start", [warming.WarmUp.start, warming.WarmUp.start_extractors])
+async def test_declared_modules_are_imported_past_a_broken_one(toolbox, start):
+    await start(toolbox.warm_up)
     assert "heavy_library" in sys.modules
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from markfetch.doors.warming import WarmUp
 from markfetch.errors import UnavailableError
 from markfetch.host import Host
 from markfetch.operations.base import Call, Parameters
@@ -75,10 +76,12 @@ def build_host() -> Host:
     return Host(Settings(ctx.obj, **ctx.meta.get(_SECTIONS, {})))
 
 
-def run(work: Callable[[Call], Awaitable[T]]) -> T:
+def run(work: Callable[[Call], Awaitable[T]], *, converts_downloads: bool = False) -> T:
     async def with_host() -> T:
         host = build_host()
         try:
+            if converts_downloads:
+                WarmUp(host).start_extractors()
             return await work(Call(host))
         finally:
             await host.aclose()

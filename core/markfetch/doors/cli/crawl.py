@@ -33,10 +33,12 @@ def command(url: str, bare: bool, **given: Any) -> None:
     options = CrawlOptions.parse(given)
     if destination := output.destination(given):
         with closing(destination):
-            sys.exit(1 if run(lambda call: _save(call, url, options, output, destination)) else 0)
+            sys.exit(
+                1 if run(lambda call: _save(call, url, options, output, destination), converts_downloads=True) else 0
+            )
     if output.explain:
         raise click.UsageError("--explain is about converting pages, so it needs --output.")
-    site = run(lambda call: explore(call, url, options))
+    site = run(lambda call: explore(call, url, options), converts_downloads=bool(options.query))
     if output.as_json:
         write(json.dumps(asdict(site), ensure_ascii=False))
     elif output.frontmatter and not bare:

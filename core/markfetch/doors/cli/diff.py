@@ -23,7 +23,7 @@ CHANGED = 3
 def command(url: str, exit_code: bool, as_json: bool, **given: Any) -> None:
     """Show how the page at URL has changed since it was last fetched."""
     options = DiffOptions.parse(given)
-    change = run(lambda call: find_change(call, url, options))
+    change = run(lambda call: find_change(call, url, options), converts_downloads=True)
     fields = {key: value for key, value in change.fields().items() if value not in (None, "")}
     write(
         json.dumps(fields | {"diff": change.diff}, ensure_ascii=False)

@@ -55,12 +55,15 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
         return _print_raw(everything[0], options)
     # Only the person at the keyboard may name a local file: a list of URLs can come from anyone.
     reader = partial(_read, options, set(sources), base_url and normalise(base_url))
+    online = any("://" in source for source in everything)
     is_single = len(everything) == 1 and not lists
     if is_single and (output.output is None or output.output.suffix.lower() in ONE_PAGE):
-        return run(lambda call: _one(partial(reader, call), everything[0], output))
+        return run(lambda call: _one(partial(reader, call), everything[0], output), converts_downloads=online)
     destination = output.destination(given | {"base_url": base_url or None})
     with closing(destination) if destination else nullcontext():
-        if run(lambda call: _many(call, partial(reader, call), everything, output, destination)):
+        if run(
+            lambda call: _many(call, partial(reader, call), everything, output, destination), converts_downloads=online
+        ):
             sys.exit(1)
     return None
 
