@@ -41,5 +41,5 @@ def hoard(size):
 
 
 def wait(started, hold_interpreter=False):
-    Path(started).write_text(str(os.getpid()))
+    Path(started).write_text(str(os.getpid()), encoding="utf-8")
     (ctypes.PyDLL(None).sleep if hold_interpreter else time.sleep)(120)

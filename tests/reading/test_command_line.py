@@ -34,12 +34,12 @@ def test_documents_are_whole_unless_asked(markfetch, markdown):
     assert json.loads(markfetch("fetch", url, "--json").stdout)["markdown"] == LONG
     assert markfetch("fetch", url, "--raw").stdout == f"{LONG}\n"
     markfetch("fetch", url, "-o", "one.md")
-    assert Path("one.md").read_text().endswith(f"{LONG}\n")
+    assert Path("one.md").read_text(encoding="utf-8").endswith(f"{LONG}\n")
 
 
 def test_files_and_standard_input(markfetch):
     html = f"<main><h1>T</h1><p>{WORDS}<h2 id=b>B</h2><p>See the <a href=next>next page</a> for more of this.</main>"
-    Path("a page.html").write_text(html)
+    Path("a page.html").write_text(html, encoding="utf-8")
     for source in ("a page.html", "-", Path("a page.html").resolve().as_uri()):
         result = markfetch("fetch", source, "--base-url", "https://example.com/d/", input=html)
         assert "[next page](https://example.com/d/next)" in result.stdout
@@ -71,16 +71,16 @@ def test_a_folder_resumes_and_keeps_other_files(markfetch, site, markdown):
     urls = [markdown("Lower.", "/a"), markdown("Upper.", "/A"), markdown("Page.", "/mine"), f"{site.url}/late"]
     mine = Path("out", f"127.0.0.1-{site.port}", "mine.md")
     mine.parent.mkdir(parents=True)
-    mine.write_text("My notes.")
+    mine.write_text("My notes.", encoding="utf-8")
     assert markfetch("fetch", *urls, "-o", "out").exit_code == 1
     markdown("Late.", "/late")
-    with Path("out/.markfetch.jsonl").open("a") as journal:
+    with Path("out/.markfetch.jsonl").open("a", encoding="utf-8") as journal:
         journal.write('{"markfetch": 1, "sou')
     result = markfetch("fetch", *urls, "-o", "out")
     assert (result.exit_code, len(site.hits("/a"))) == (0, 1)
     assert result.stderr.startswith("1 saved, 3 already there.")
     assert len({name.lower() for name in saved()}) == 5
-    assert mine.read_text() == "My notes."
+    assert mine.read_text(encoding="utf-8") == "My notes."
     assert "other options" in str(markfetch("fetch", *urls, "-o", "out", "--query", "late").exception)
     assert markfetch("fetch", *urls, "-o", "out", "--overwrite").stderr == "4 saved.\n"
     assert len(saved()) == 5
@@ -89,7 +89,9 @@ def test_a_folder_resumes_and_keeps_other_files(markfetch, site, markdown):
 def test_a_journal_cannot_point_outside_its_folder(markfetch, markdown):
     url = markdown("Text.")
     Path("out").mkdir()
-    Path("out/.markfetch.jsonl").write_text(json.dumps({"markfetch": 1, "source": url, "file": "../x.md"}) + "\n")
+    Path("out/.markfetch.jsonl").write_text(
+        json.dumps({"markfetch": 1, "source": url, "file": "../x.md"}) + "\n", encoding="utf-8"
+    )
     markfetch("fetch", url, "-o", "out")
     assert saved(".") == ["page.md"] == saved()
 
@@ -98,7 +100,7 @@ def test_json_lines_resume(markfetch, site, markdown):
     urls = [markdown("One\u2028line.", "/1"), f"{site.url}/2", markdown("Three.", "/3")]
     markfetch("fetch", *urls[:2], "-o", "out.jsonl")
     assert sum("error" in record for record in records("out.jsonl")) == 1
-    with Path("out.jsonl").open("a") as file:
+    with Path("out.jsonl").open("a", encoding="utf-8") as file:
         file.write(f'{{"markfetch": 1, "source": "{urls[2]}", "markdown": "Thr')
     markdown("Two.", "/2")
     assert markfetch("fetch", *urls, "-o", "out.jsonl").exit_code == 0
@@ -111,9 +113,9 @@ def test_json_lines_resume(markfetch, site, markdown):
     ("content", "words"), [('{"my": "data"}', "not written by"), ('{"markfetch": 2, "source": ""}\n', "newer")]
 )
 def test_a_file_that_is_not_ours_is_left_alone(markfetch, markdown, content, words):
-    Path("out.jsonl").write_text(content)
+    Path("out.jsonl").write_text(content, encoding="utf-8")
     assert words in str(markfetch("fetch", markdown("Text."), "-o", "out.jsonl").exception)
-    assert Path("out.jsonl").read_text() == content
+    assert Path("out.jsonl").read_text(encoding="utf-8") == content
 
 
 @pytest.mark.parametrize(
