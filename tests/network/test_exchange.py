@@ -17,6 +17,7 @@ import pytest
 
 from markfetch import FetchError, InvalidRequestError, PolicyError, StatusError, TooLargeError, UnreadableError
 from markfetch.host import Host
+from markfetch.net import backend
 
 TEXT = "The tide turns. " * 200 + "End."
 
@@ -438,3 +439,23 @@ async def test_requests_do_not_compete_for_one_idle_connection(web, make_site, a
     monkeypatch.setattr(httpcore.ConnectionNotAvailable, "__init__", lambda error: turned_away.append(error))
     await asyncio.gather(*(web.fetch(site.serve(f"/{number}", "page")) for number in range(10)))
     assert turned_away == []
+
+
+async def test_busy_connections_do_not_cost_an_idle_one_its_place(web, make_site, monkeypatch):
+    monkeypatch.setattr(backend, "MAX_IDLE", 1)
+    slow, quick, arrived, release = make_site(), make_site(), threading.Event(), threading.Event()
+    held = slow.handle("/held", lambda handler: (arrived.set(), release.wait(30), handler.reply("page")))
+    waiting = asyncio.create_task(web.fetch(held))
+    await asyncio.to_thread(arrived.wait, 30)
+    for path in ("/a", "/b"):
+        await web.fetch(quick.serve(path, "page"))
+    release.set()
+    await waiting
+    assert len({seen.client_port for seen in quick.seen}) == 1
+
+
+async def test_requests_past_the_limit_wait_and_idle_connections_make_room(web, make_site, monkeypatch):
+    monkeypatch.setattr(backend, "MAX_CONNECTIONS", 2)
+    urls = [site.serve(f"/{number}", "page") for site in (make_site(), make_site(), make_site()) for number in (1, 2)]
+    assert [page.markdown for page in await asyncio.gather(*map(web.fetch, urls))] == ["page"] * 6
+    assert [len(transport._pool.connections) <= 2 for transport in web._host.http._transports.values()] == [True]

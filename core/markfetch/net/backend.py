@@ -10,6 +10,9 @@ import httpcore
 from markfetch.net.dialer import Streams
 from markfetch.net.http_errors import tls_failure
 
+MAX_CONNECTIONS = 256
+MAX_IDLE = 32
+
 
 class Pool(httpcore.AsyncConnectionPool):
     def __init__(self, connect: Callable[[str, int], Awaitable[Streams]], tls: ssl.SSLContext | None) -> None:
@@ -17,8 +20,6 @@ class Pool(httpcore.AsyncConnectionPool):
             ssl_context=tls,
             network_backend=_Backend(connect),
             http2=tls is not None,
-            max_connections=256,
-            max_keepalive_connections=32,
             keepalive_expiry=30,
         )
 
@@ -34,13 +35,32 @@ class Pool(httpcore.AsyncConnectionPool):
         )
 
     def _assign_requests_to_connections(self) -> list[httpcore.AsyncConnectionInterface]:
-        # A request cancelled at the wrong moment leaves its connection busy for ever, and httpcore never notices.
-        # In a long-lived server they would fill the pool.
+        """Returns the connections to close. It runs twice a request, and httpcore's takes quadratic time."""
+        waiting = [each for each in self._requests if each.is_queued()]
+        closing = self._drop_unwanted(room_for=len(waiting))
+        for each in waiting:
+            if connection := self._connection_for(each.request.url.origin):
+                each.assign_to_connection(connection)
+        return closing
+
+    def _drop_unwanted(self, room_for: int) -> list[httpcore.AsyncConnectionInterface]:
+        live = [each for each in self._connections if not each.is_closed()]
         claimed = {request.connection for request in self._requests}
-        stranded = [each for each in self._connections if each not in claimed and not each.is_idle()]
-        for connection in stranded:
-            self._connections.remove(connection)
-        return stranded + super()._assign_requests_to_connections()
+        # One that is neither claimed nor idle goes too: a request cancelled at the wrong moment left it busy for ever.
+        idle = [each for each in reversed(live) if each not in claimed and each.is_idle() and not each.has_expired()]
+        room = MAX_CONNECTIONS - len(claimed - {None}) - room_for
+        kept = claimed.union(idle[: max(0, min(MAX_IDLE, room))])
+        self._connections = [each for each in live if each in kept]
+        return [each for each in live if each not in kept]
+
+    def _connection_for(self, origin: httpcore.Origin) -> httpcore.AsyncConnectionInterface | None:
+        for connection in self._connections:
+            if connection.can_handle_request(origin) and connection.is_available():
+                return connection
+        if len(self._connections) >= MAX_CONNECTIONS:
+            return None
+        self._connections.append(connection := self.create_connection(origin))
+        return connection
 
 
 class _Connection(httpcore.AsyncHTTPConnection):
@@ -61,9 +81,6 @@ class _Connection(httpcore.AsyncHTTPConnection):
 
     def is_available(self) -> bool:
         return super().is_available() and not (self._claims and "HTTP/1.1" in self.info())
-
-    def is_idle(self) -> bool:
-        return not self._claims and super().is_idle()
 
 
 class _Backend(httpcore.AsyncNetworkBackend):
