@@ -13,6 +13,7 @@ from markfetch.errors import BlockedError, MarkfetchError
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _PLAIN_KEY = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z]\w{0,63}", re.ASCII)
 _LOGIN = re.compile(r"^((?:[^/?#@]*//)?)[^/?#]*@")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _scalar(value: object) -> str:
@@ -22,7 +23,7 @@ def _scalar(value: object) -> str:
         return repr(value)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_scalar, value))}]"
-    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(_whole(str(value)), ensure_ascii=False))
+    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", _as_json(_whole(str(value))))
 
 
 def _whole(text: str) -> str:

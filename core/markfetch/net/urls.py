@@ -1,6 +1,7 @@
 """URLs as people type them, and their parts."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from markfetch.errors import InvalidRequestError
@@ -16,6 +17,7 @@ _PADDING = " \u00a0\u200b\u200e\u200f\u202a\u202c\ufeff\u3000"
 _HINT = "Give a full address, such as https://example.com/page."
 
 
+@lru_cache(maxsize=64)  # Each layer of a call asks again.
 def normalise(typed: str) -> str:
     """An absolute http(s) URL with an ASCII host, or InvalidRequestError."""
     text = _unwrapped(typed)
