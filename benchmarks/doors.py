@@ -3,8 +3,8 @@
     python benchmarks/doors.py PAGES [FEATURE...] [--rounds 5]
 
 PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0). The small page is the
-one a quarter of the way up by size, and the large page is the largest. PDFs have 2 and 100 generated pages. A batch, a
-crawl and a search that reads take 2 small pages or 20 (a search, 5); the search backend is a file in SearXNG's form.
+one a quarter of the way up by number of tags, and the large page has most. PDFs have 2 and 100 generated pages. A batch
+and a crawl take 2 small pages or 20; the large search reads 5, and its backend is a file in SearXNG's form.
 Everything is served from loopback by this process, under the settings of main_job.py.
 
 Each cell is milliseconds of wall-clock time, the median of the rounds, and in brackets the mean CPU time, workers
@@ -93,7 +93,7 @@ class Site:
 
     def __init__(self, folder: Path, pages: Path, origin: str) -> None:
         self._folder, self._origin = folder, origin
-        by_size = sorted(sample(pages, sys.maxsize), key=lambda file: file.stat().st_size)
+        by_size = sorted(sample(pages, sys.maxsize), key=lambda file: file.read_bytes().count(b"</"))
         small = by_size[len(by_size) // 4 :][: COUNTS["large"]]
         (folder / "site").mkdir()
         for number, file in enumerate(small):
