@@ -14,6 +14,7 @@ from markfetch.errors import MarkfetchError
 from markfetch.version import __version__
 
 COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins", "doctor")
+_M_ARENA_MAX = -8
 
 
 class _Commands(click.Group):
@@ -59,6 +60,12 @@ def _tune_process() -> None:
     # Imports make objects that last, and extraction ones that counting frees, so the collector need seldom look.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    if sys.platform == "linux":
+        import ctypes
+
+        # glibc gives each thread a heap, and each heap stays as large as the largest page that it has seen.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 1)
 
 
 def main() -> None:
