@@ -117,7 +117,9 @@ async def fetch(urls: list[str], environ: dict[str, str], peer: str) -> None:
         entrants["mcp-server-fetch, with Node"] = "fetch", theirs, environ
     entrants["mcp-server-fetch, without Node"] = "fetch", theirs, environ | {"PATH": str(Path(peer).parent)}
     async with AsyncExitStack() as stack:
-        servers = [(tool, await stack.enter_async_context(launched(*how))) for tool, *how in entrants.values()]
+        servers = [
+            (tool, await stack.enter_async_context(launched(command, env))) for tool, command, env in entrants.values()
+        ]
         idle = [server.megabytes() for _, server in servers]
         rows = [[await server.call(tool, {"url": url}) for tool, server in servers] for url in urls]
     failures = [column.count(None) for column in zip(*rows, strict=True)]

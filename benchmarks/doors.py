@@ -24,7 +24,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -132,7 +131,7 @@ async def run(site: Site, origin: str, environ: dict[str, str], features: list[s
     async with (
         Markfetch(Settings(environ=environ)) as web,
         launched(OURS, environ) as stdio,
-        running(**environ) as service,
+        running(1, **environ) as service,
         service.connect() as connection,
     ):
 
@@ -148,12 +147,15 @@ async def run(site: Site, origin: str, environ: dict[str, str], features: list[s
             if not reply["success"]:
                 raise RuntimeError(reply)
 
+        async def by_command(tool: str, arguments: Arguments) -> None:
+            await asyncio.to_thread(command_line, environ, tool, arguments)
+
         # Each door, the process that does its work, and how many calls warm it and how many count.
         doors = [
             (in_python, this, 1, rounds),
             (over_stdio, stdio.process, 1, rounds),
             (over_http, service.process, 1, rounds),
-            (partial(asyncio.to_thread, command_line, environ), this, 0, 1),
+            (by_command, this, 0, 1),
         ]
         print("\n| Feature | Input | Python | MCP stdio | HTTP | Command line |\n|---|---|---|---|---|---|")
         for name, size in itertools.product(features, COUNTS):
