@@ -5,7 +5,8 @@ import re
 import sys
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 _OWN_EXTRA = re.compile(r"markfetch\[[\w,-]+\]")
 
@@ -20,10 +21,48 @@ def install_command(requirement: str) -> str:
     target = f'{"-e " if editable else ""}"{requirement} @ {source}"' if own and source else f'"{requirement}"'
     if own and not source:
         target = f'".{requirement.removeprefix("markfetch")}"'  # To be run in a clone, as no better place is known.
-    if Path(sys.prefix, "uv-receipt.toml").is_file() and source:
-        return f"uv tool install {target}" if own else f'uv tool install "markfetch @ {source}" --with {target}'
+    if (receipt := Path(sys.prefix, "uv-receipt.toml")).is_file() and source:
+        return _tool_command(receipt, requirement, source, editable=editable)
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f"uv pip install --python {python} {target}" if installer == "uv" else f"{python} -m pip install {target}"
+
+
+def _tool_command(receipt: Path, requirement: str, source: str, *, editable: bool) -> str:
+    """`uv tool install` removes whatever it is not given, so the extras and plugins already there are named again."""
+    import tomllib
+
+    present = tomllib.loads(receipt.read_text("utf-8")).get("tool", {}).get("requirements", [])
+    extras = [extra for each in present if each["name"] == "markfetch" for extra in each.get("extras", ())]
+    others = [_with_option(each) for each in present if each["name"] != "markfetch"]
+    if _OWN_EXTRA.fullmatch(requirement):
+        extras += requirement.removeprefix("markfetch[").removesuffix("]").split(",")
+    else:
+        others.append(f'--with "{requirement}"')
+    own = f'{"-e " if editable else ""}"{_with_extras("markfetch", extras)} @ {source}"'
+    return " ".join(["uv tool install", own, *others])
+
+
+def _with_option(recorded: dict[str, Any]) -> str:
+    name = _with_extras(recorded["name"], recorded.get("extras", []))
+    if local := recorded.get("editable") or recorded.get("directory") or recorded.get("path"):
+        return f'--with{"-editable" if "editable" in recorded else ""} "{name} @ {Path(local).absolute().as_uri()}"'
+    if git := recorded.get("git"):
+        repository, _, query = git.partition("#")[0].partition("?")
+        given = dict(parse_qsl(query))
+        revision = "".join(f"@{given[key]}" for key in ("rev", "tag", "branch") if key in given)
+        folder = f"#subdirectory={given['subdirectory']}" if "subdirectory" in given else ""
+        return f'--with "{name} @ git+{_without_login(repository)}{revision}{folder}"'
+    if url := recorded.get("url"):
+        return f'--with "{name} @ {_without_login(url)}"'
+    return f'--with "{name}{recorded.get("specifier", "")}"'
+
+
+def _with_extras(name: str, extras: list[str]) -> str:
+    return f"{name}[{','.join(dict.fromkeys(extras))}]" if extras else name
+
+
+def _without_login(url: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@", "", url) if urlsplit(url).scheme in ("http", "https") else url
 
 
 def _provenance() -> tuple[str, bool, str]:
@@ -33,9 +72,7 @@ def _provenance() -> tuple[str, bool, str]:
     except PackageNotFoundError:
         return "", False, ""
     record = json.loads(installed.read_text("direct_url.json") or "{}")
-    source = record.get("url", "")
-    if urlsplit(source).scheme in ("http", "https"):
-        source = re.sub(r"(?<=//)[^/]*@", "", source)
+    source = _without_login(record.get("url", ""))
     if vcs := record.get("vcs_info"):
         revision = vcs.get("requested_revision")
         source = f"{vcs['vcs']}+{source}{f'@{revision}' if revision else ''}"

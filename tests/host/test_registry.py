@@ -129,6 +129,24 @@ def test_extras_are_asked_of_the_place_that_markfetch_came_from(tmp_path, monkey
     assert install_command("markfetch[redis]") == command
 
 
+def test_adding_an_extra_to_a_uv_tool_keeps_its_extras_and_plugins(tmp_path, monkeypatch):
+    (tmp_path / "uv-receipt.toml").write_text(
+        f"""[tool]
+        requirements = [
+            {{ name = "markfetch", extras = ["youtube"], directory = "/src" }},
+            {{ name = "a", editable = '{tmp_path}' }},
+            {{ name = "b", git = "https://ann:secret@git.test/b.git?rev=v1" }},
+            {{ name = "c", extras = ["d"], specifier = ">=2" }},
+        ]""",
+        "utf-8",
+    )
+    monkeypatch.setattr("markfetch.installing._provenance", lambda: ("file:///src", False, "uv"))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    kept = f'--with-editable "a @ {tmp_path.as_uri()}" --with "b @ git+https://git.test/b.git@v1" --with "c[d]>=2"'
+    assert install_command("markfetch[redis]") == f'uv tool install "markfetch[youtube,redis] @ file:///src" {kept}'
+    assert install_command("e") == f'uv tool install "markfetch[youtube] @ file:///src" {kept} --with "e"'
+
+
 def test_every_public_name_exists():
     assert all(getattr(markfetch, name) for name in markfetch.__all__)
 
