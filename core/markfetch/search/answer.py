@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from markfetch.escaping import escape_markdown, link_target, markdown_link
+from markfetch.policy import site_of
 from markfetch.reply import Reply
-from markfetch.search.citations import citation, domain_of, favicon
+from markfetch.search.citations import citation, favicon
 from markfetch.search.merging import capped, shortened
 from markfetch.searching import SearchResults
 from markfetch.settings import Settings
@@ -91,9 +92,9 @@ def answer_of(settings: Settings, query: str, found: SearchResults, cache: Cache
     hits = tuple(
         SearchHit(
             position,
-            result.title or domain_of(result.url),
+            result.title or site_of(result.url),
             result.url,
-            domain_of(result.url),
+            site_of(result.url),
             snippet,
             citation(search.citation_style, result.title, result.url, position),
             favicon(result.url) if icons else None,

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from markfetch.document import Document
 from markfetch.escaping import escape_markdown, link_target
+from markfetch.policy import site_of
 from markfetch.settings import Settings
 from markfetch.settings.search import CitationStyle
 
@@ -20,10 +21,6 @@ _SECOND_LEVELS = frozenset(["co", "com", "org", "net", "gov", "edu", "ac", "ne",
 _TITLE_SEPARATORS = (" | ", " - ", " – ", " — ", " · ", ": ")
 
 
-def domain_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
-
-
 def favicon(url: str) -> str:
     """The site's own, so that no third party learns what was found."""
     parts = urlsplit(url)
@@ -35,7 +32,7 @@ def site_name(url: str, title: str = "") -> str:
 
     A name that the domain does not bear out is never used: a page could pose as any site with it.
     """
-    domain = domain_of(url)
+    domain = site_of(url)
     labels = domain.split(".")
     suffix = 2 if len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS else 1
     name = labels[-1 - suffix].replace("-", "") if len(labels) > suffix else domain
@@ -51,8 +48,8 @@ def citation(style: CitationStyle, title: str, url: str, position: int) -> str:
     """A Markdown link to the source, ready to be put in an answer."""
     label = _LABELS[style].format(
         site=escape_markdown(site_name(url, title)),
-        domain=escape_markdown(domain_of(url)),
-        title=escape_markdown(title or domain_of(url)),
+        domain=escape_markdown(site_of(url)),
+        title=escape_markdown(title or site_of(url)),
         position=position,
     )
     return f"[{label}]({link_target(url)})"

@@ -18,8 +18,9 @@ from markfetch.net.urls import normalise, without_fragment
 from markfetch.operations.base import Call
 from markfetch.operations.batch import BatchParameters, Fetched, load_each
 from markfetch.operations.fetch import ReadOptions, capped, load, view_of
+from markfetch.policy import site_of
 from markfetch.reading.budget import check_start
-from markfetch.search.citations import citation, domain_of, favicon, pages_have_favicons
+from markfetch.search.citations import citation, favicon, pages_have_favicons
 from markfetch.state.memo import CacheUse
 
 MAX_CHARS = 500_000
@@ -147,7 +148,7 @@ class Extraction:
             "content": content,
             "raw_content": raw,
             "method": self._method(document),
-            "domain": domain_of(source),
+            "domain": site_of(source),
             "citation": citation(extract.citation_style, document.title or "", source, position),
             "extracted_at": self._toolbox.now().isoformat(timespec="seconds"),
             "cache": cache,
