@@ -68,7 +68,7 @@ def _varied(label: Label, body: bytes, aims: Targets, parts: list[str], random: 
     assert outline is not None
     origin = dict(zip(outline.markup.pieces, outline.piece_block.tolist(), strict=True))
     wanted = aims.wanted > 0.5
-    if random.random() < 0.5 and label["type"] not in ("listing", "collection"):
+    if random.random() < 0.35 and label["type"] in ("article", "forum", "product", "documentation"):
         variation.graft(outline, wanted, parts, random)
     variation.thin_out(outline, wanted, random)
     variation.make_plain(page, random)

@@ -1,6 +1,6 @@
 """Fits the network to examples."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -18,19 +18,18 @@ from markfetch_extractors.selection.model import VOCABULARIES
 from training.examples import Example
 from training.learner import Learner
 
-SITE_DAMPING = 0.4
-SNIPPET_WEIGHT = 0.5
-SMOOTHING = 0.0
-STEPS = 1300
-PAGES_A_STEP = 10
+SNIPPET_WEIGHT = 0.4
+STEPS = 3500
+PAGES_A_STEP = 4
 FEWEST_SITES = 8
 """A word or class name is learned only if this many sites use it, so nothing is keyed to a site."""
 WORDLESS, NAMELESS = 0.15, 0.08
 """How often a page is shown as if in an unknown language, and as if its class names were scrambled."""
-AVERAGING = 0.995
+AVERAGING = 0.998
 WORD_DECAY, LAYER_DECAY = 0.15, 0.05
-LAYER_RATE, WORD_RATE = 4e-3, 2e-2
-OTHER_TYPES, VARIED, SNIPPETS = 1.4, 0.3, 0.6
+LAYER_RATE, WORD_RATE = 3e-3, 1.4e-2
+OTHER_TYPES, VARIED, SNIPPETS = 1.6, 0.15, 0.5
+"""How often these come up, for each time that a fully labelled article does."""
 
 
 def fit(examples: list[Example], seed: int) -> dict[str, NDArray[Any]]:
@@ -72,12 +71,10 @@ def _vocabulary(examples: list[Example], name: str) -> Indexes:
 
 def _stream(examples: list[Example], random: np.random.Generator) -> Iterator[Example]:
     """Rare types come up more often; varied, thinly labelled and huge pages less."""
-    pages = Counter(example.site for example in examples if not example.varied)
     rates = np.array(
         [
             (OTHER_TYPES if example.page_type > 0 else 1)
             * (VARIED if example.varied else 1 if example.complete else SNIPPETS)
-            * pages[example.site] ** -SITE_DAMPING
             * min(1, 900 / len(example.wanted))
             for example in examples
         ]
@@ -139,7 +136,6 @@ def _aims(example: Example) -> Floats:
 def _loss(learner: Learner, batch: list[Example], random: np.random.Generator) -> torch.Tensor:
     scores, types = network.run(learner, _end_to_end([_disguised(example.features, random) for example in batch]))
     wanted, weights = torch.from_numpy(np.concatenate([_aims(example) for example in batch], axis=1, dtype=np.float32))
-    wanted = wanted + SMOOTHING * (0.5 - wanted)
     *earlier, last = (
         functional.binary_cross_entropy_with_logits(score[:, 0], wanted, weights, reduction="sum") for score in scores
     )

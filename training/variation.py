@@ -70,6 +70,6 @@ def make_plain(page: Page, random: np.random.Generator) -> None:
         for element in page.body.select("[class], [id]"):
             element.attrs.pop("class", None)
             element.attrs.pop("id", None)
-    if random.random() < 0.2:
+    if random.random() < 0.1:
         for element in page.body.select("main, article, section, aside, header, footer"):
             element.tag = "div"

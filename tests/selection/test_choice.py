@@ -8,17 +8,19 @@ from markfetch_extractors.selection import model as model_module
 from markfetch_extractors.selection import safety_net
 from markfetch_extractors.selection.tokens import text_tokens
 
+STYLED = "".join(f'<span class="style-{n}"></span>' for n in range(20))
+
 
 @pytest.fixture
 def extract(monkeypatch):
-    def run(body, page_type="article", opening="+" + "word " * 60):
+    def run(body, page_type="article", opening="+" + "word " * 60, styles=STYLED):
         class Scripted:
             def predict(self, features):
                 firsts = features.text.items.take(features.text.sizes.cumsum() - features.text.sizes, mode="clip")
                 return np.where(firsts == text_tokens(["+"]).hashes[0], 0.99, 0.01), page_type
 
         monkeypatch.setattr(model_module, "bundled", Scripted)
-        return markfetch.extract(f"<body><p>{opening}</p>{body}</body>")
+        return markfetch.extract(f"<body><p>{opening}</p>{body}{styles}</body>")
 
     return run
 
@@ -76,3 +78,9 @@ def test_a_thin_choice_is_widened_with_a_note(extract):
     assert "real text" in document.markdown
     assert "Imprint" not in document.markdown
     assert document.notes == (safety_net.WIDENED,)
+
+
+def test_a_plain_page_keeps_all_that_stands_unstyled_beside_its_text(extract):
+    body = "<ul><li><a href='/a'>one</a></ul><p>two</p><div class='advert'>buy</div><footer><p>Imprint</p></footer>"
+    assert after_opening(extract(body, styles="")) == "- [one](/a)\n\ntwo"
+    assert after_opening(extract(body)) == ""

@@ -8,11 +8,30 @@ from markfetch_extractors.selection.arrays import Floats, Indexes, Mask, nearest
 from markfetch_extractors.selection.outline import MARK, Outline
 from markfetch_extractors.selection.wording import Wording
 
-_CAUTION = 0.8
-"""Below 1, a doubtful block is kept more readily than the best F1 asks: a lost line costs more than an extra one."""
-X = dict(share=0.6, doc=0.02, doubt=0.1, fw=8)
-_RUNNING_TEXT = MARK["p"] | MARK["li"] | MARK["pre"] | MARK["table"] | MARK["blockquote"]
-_SET_APART = MARK["nav"] | MARK["button"] | MARK["figure"] | MARK["footer"]
+_CAUTION = {"service": 0.7, "listing": 0.7, "collection": 0.7, "documentation": 0.7}
+"""These pages are made of short pieces that the model is least sure of, so a doubtful one is kept more readily."""
+_BODY_SHARE = 0.6
+_GAP_CHANCE, _GAP_CHANCE_IN_MANUALS = 0.2, 0.02
+_RUNNING_TEXT = MARK["p"] | MARK["li"] | MARK["pre"] | MARK["table"] | MARK["blockquote"] | MARK["figure"]
+_FEW_CLASSES = 15
+"""A page with fewer class names than this is plain: written by hand, or by a tool that adds no furniture."""
+_FLOW_CHANCE = 0.02
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_FLOW_TAGS = {
+    "p",
+    "ul",
+    "ol",
+    "dl",
+    "table",
+    "pre",
+    "blockquote",
+    "figure",
+    "details",
+    "div",
+    "section",
+    *_HEADINGS[1:],
+}
+_SET_APART = MARK["nav"] | MARK["button"] | MARK["footer"]
 _SLIGHT_CHANCE = 0.05
 _LONGEST_CELL = 120
 _LONGEST_LABEL = 14
@@ -27,7 +46,8 @@ _PRICE = re.compile(r"[$€£¥₹₩₽￥] ?\d|\d\s?(?:[$€£¥₹₩₽円�
 
 def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats, page_type: str) -> Mask:
     """Which blocks to keep. `family` has a value for each node, and `chances` for each block."""
-    choice = _Choice(outline, wording, family, chances)
+    choice = _Choice(outline, wording, family, chances, page_type)
+    choice.keep_flow()
     choice.fill_gaps(page_type)
     choice.keep_code()
     if page_type in ("product", "collection", "listing"):
@@ -52,19 +72,20 @@ def _threshold(chances: Floats, words: Floats) -> float:
     """Expected F1 is highest when the threshold is half of it, so an unclear page keeps more."""
     order = np.argsort(-chances)
     expected = np.cumsum(chances[order] * words[order])
-    return _CAUTION * float((expected / (np.cumsum(words[order]) + expected[-1])).max())
+    return float((expected / (np.cumsum(words[order]) + expected[-1])).max())
 
 
 class _Choice:
-    def __init__(self, outline: Outline, wording: Wording, family: Indexes, chances: Floats) -> None:
+    def __init__(self, outline: Outline, wording: Wording, family: Indexes, chances: Floats, page_type: str) -> None:
         self._outline, self._wording, self._family = outline, wording, family
         self._words = words = wording.words
         self._marks = outline.block_marks
         self._body = outline.markup.elements[0]
-        self._chances = chances = _evened(chances, words, family[outline.blocks])
+        chances = chances.copy() if page_type == "article" else _evened(chances, words, family[outline.blocks])
+        self._chances = chances
         linked_title = MARK["a"] | MARK["h1"]
         self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
-        threshold = _threshold(chances, words)
+        threshold = _threshold(chances, words) * _CAUTION.get(page_type, 1)
         self.structures = self._divided_structures(chances >= threshold)
         for structure in self.structures:
             chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
@@ -102,6 +123,30 @@ class _Choice:
         kept[outline.blocks] = keep
         return nearest_marked(within(kept, outline.end) > 0, outline.parent)[outline.blocks]
 
+    def keep_flow(self) -> None:
+        """What stands unstyled among kept paragraphs and headings is by their author, as furniture has classes."""
+        outline, markup = self._outline, self._outline.markup
+        places, firsts, _ = self._spans("p, h1, h2, h3")
+        is_flow = np.zeros(len(markup.parent), np.bool_)
+        is_flow[markup.parent[np.array(places, np.intp)[self.keep[firsts]]]] = True
+        classed = self._body.find_all(class_=True, limit=10 * _FEW_CLASSES)
+        is_plain = len({element.attr("class") for element in classed}) < _FEW_CLASSES
+        children = outline.holders[1:][is_flow[markup.parent[outline.holders[1:]]]]
+        firsts = outline.piece_block[markup.first_piece[children]]
+        ends = outline.piece_block[markup.end_piece[children] - 1] + 1
+        kept_before = running(self.keep)
+        for index in np.flatnonzero(kept_before[ends] - kept_before[firsts] < ends - firsts).tolist():
+            place, blocks = children[index], slice(firsts[index], ends[index])
+            element, tag = markup.elements[place], markup.tags[place]
+            if tag not in _FLOW_TAGS:
+                continue
+            is_styled = tag in ("div", "section") or any(map(element.attr, ("class", "id", "role")))
+            first, end = outline.span(markup.parent[place])
+            is_inside = kept_before[first] < kept_before[blocks.start] and kept_before[blocks.stop] < kept_before[end]
+            if is_plain or (is_inside and not is_styled):
+                least = 0 if is_plain and not is_styled else _FLOW_CHANCE
+                self.keep[blocks] |= (self._chances[blocks] >= least) & (self._marks[blocks] & _SET_APART == 0)
+
     def fill_gaps(self, page_type: str) -> None:
         """Text in the middle of a group that is mostly kept goes only if the model is very sure."""
         outline, words = self._outline, self._words
@@ -109,7 +154,7 @@ class _Choice:
         passed = outline.blocks.searchsorted(np.arange(len(outline.parent) + 1))
         first, end = passed[:-1], passed[outline.end]
         kept = kept_before[end] - kept_before[first]
-        is_body = kept > X["share"] * (words_before[end] - words_before[first])
+        is_body = kept > _BODY_SHARE * (words_before[end] - words_before[first])
         # The stretch from a body's first kept block to its last.
         opening = kept_before.searchsorted(kept_before[first[is_body]], "right") - 1
         closing = kept_before.searchsorted(kept_before[end[is_body]])
@@ -117,9 +162,9 @@ class _Choice:
         is_text = (self._marks & _RUNNING_TEXT > 0) & (self._marks & _SET_APART == 0)
         is_text &= self._wording.linked < 0.5
         if page_type == "forum":  # Signatures and quoted posts are there already; an outside quotation is not.
-            is_text &= (self._wording.echoed < 0.3) & (words > X["fw"])
-        doubt = X["doc"] if page_type == "documentation" else X["doubt"]
-        self.keep |= (bounds.cumsum()[:-1] > 0) & is_text & (self._chances > doubt)
+            is_text &= (self._wording.echoed < 0.3) & (words > _LONGEST_LABEL)
+        least = _GAP_CHANCE_IN_MANUALS if page_type == "documentation" else _GAP_CHANCE
+        self.keep |= (bounds.cumsum()[:-1] > 0) & is_text & (self._chances > least)
 
     def keep_code(self) -> None:
         """Code belongs to the kept text beside it, as does the code beside that."""
@@ -148,10 +193,15 @@ class _Choice:
         named = np.unique(firsts[ends - firsts == 1])
         named = named[(self._words[named] <= _LONGEST_LABEL) & (self._marks[named] & MARK["nav"] == 0)]
         named = named[[len(self._outline.text(block).strip()) > 1 for block in named.tolist()]]
-        prose = self.keep.copy()
-        prose[named] = False
-        posts, first = np.unique(self._homes(prose & (self._chances > 0.5))[named], return_index=True)
-        self.keep[named[first[posts > 0]]] = True
+        is_kept = self.keep & (self._chances > 0.5)
+        is_kept[named] = False
+        # A name belongs to the nearest prose, so that a dropped comment does not leave its author behind.
+        is_prose = is_kept | (
+            (self._words > _LONGEST_LABEL) & (self._wording.linked < 0.5) & (self._wording.echoed < 0.5)
+        )
+        homes = self._homes(is_kept)[named]
+        owned = (homes > 0) & (homes == self._homes(is_prose)[named])
+        self.keep[named[owned][np.unique(homes[owned], return_index=True)[1]]] = True
 
     def keep_labels(self) -> None:
         """An answer keeps its question, and a panel its name."""
@@ -165,7 +215,7 @@ class _Choice:
     def keep_headings(self) -> None:
         """A heading stays with the section that it opens."""
         outline, keep = self._outline, self.keep
-        places, firsts, starts = self._spans("h1, h2, h3, h4, h5, h6")
+        places, firsts, starts = self._spans(", ".join(_HEADINGS))
         kept_before, words_before = running(keep * self._words), running(self._words)
         section_ends = [len(keep)] * 7
         for place, first, start in zip(places[::-1], firsts[::-1].tolist(), starts[::-1].tolist(), strict=True):

@@ -5,17 +5,25 @@ import numpy as np
 from markfetch_extractors.selection.arrays import Floats, Indexes, running
 from markfetch_extractors.selection.outline import HEADING, Outline
 
-_DEEP = 12
-_FAR = 100
-"""Greater distances look alike, so that the end of a long page is judged as its middle is."""
+# Greater amounts look alike, so that the end of a long page is judged as its middle is.
+_DEEP, _FAR, _LARGE = 12, 100, 3000
 
 
 def families(outline: Outline, shapes: Indexes) -> tuple[Indexes, Indexes]:
     """A number shared by the nodes at one path of shapes, such as the prices of all cards; and each node's depth."""
     known: dict[tuple[int, int], int] = {}
     family, depth = [0], [0]
+    paths: list[dict[int, int]] = [{}]
     for parent, shape in zip(outline.parent.tolist()[1:], shapes.tolist()[1:], strict=True):
-        family.append(known.setdefault((family[parent], shape), len(known) + 1))
+        above = family[parent]
+        if (found := known.get((above, shape))) is None:
+            # A reply inside a reply starts the path again, so that all replies are one family.
+            found = known[above, shape] = paths[above].get(shape) or len(paths)
+            if found == len(paths):
+                paths.append(
+                    {**paths[above], shape: found} if shape > 0 and len(paths[above]) < _DEEP else paths[above]
+                )
+        family.append(found)
         depth.append(depth[parent] + 1)
     return np.array(family), np.array(depth)
 
@@ -61,10 +69,10 @@ def measures(outline: Outline, words: Floats, family: Indexes, depth: Indexes, h
         size[common] / total,
     ]  # fmt: skip
     amounts = [
-        size, blocks, size / blocks, np.minimum(depth, _DEEP), np.bincount(parent, minlength=count), times[twins], members,
-        family_size / members, np.minimum(depth - depth[common], _DEEP), np.minimum(depth[headline] - depth[common], _DEEP), np.abs(nodes - headline),
+        (size, _LARGE), (blocks, _LARGE), (size / blocks, _LARGE), (depth, _DEEP),
+        (np.bincount(parent, minlength=count), _FAR), (times[twins], _FAR), (members, _FAR),
+        (family_size / members, _FAR), (depth - depth[common], _DEEP), (depth[headline] - depth[common], _DEEP),
+        (np.abs(nodes - headline), _FAR),
     ]  # fmt: skip
-    capped = np.array(amounts, np.float32)
-    np.minimum(capped[3:], _FAR, out=capped[3:])
-    np.minimum(capped[:3], _FAR * 30, out=capped[:3])
-    return np.concatenate([np.array(shares, np.float32), np.log1p(np.abs(capped)) / 3]).T
+    capped = np.array([np.minimum(amount, most) for amount, most in amounts], np.float32)
+    return np.concatenate([np.array(shares, np.float32), np.log1p(capped) / 3]).T

@@ -20,7 +20,11 @@ class Naming:
     uses: Bags
     """For node n, bag 2n has the names of the elements that hold all of it, and bag 2n + 1 those of its parts."""
     shapes: Indexes
-    """Equal for nodes whose outermost elements have the same tag and first class."""
+    """Equal for nodes whose outermost elements have the same tag and first class. Positive if there is a class."""
+
+
+def _shape(tag: str, classes: str | None) -> int:
+    return abs(hash((tag, classes.partition(" ")[0].rstrip("0123456789")))) >> 1 if classes else -(abs(hash(tag)) >> 1)
 
 
 def read_naming(outline: Outline, page_name: str) -> Naming:
@@ -30,7 +34,7 @@ def read_naming(outline: Outline, page_name: str) -> Naming:
     name_of = [known.setdefault((tags[place], elements[place].attr("class")), len(known)) for place in holders.tolist()]
     # The x keeps tags apart from classes of the same name.
     names = [f"x{_SPELLING.get(tag, tag)} {(classes or '')[:120]}" for tag, classes in known]
-    shape_of = np.array([hash((tag, (classes or "").partition(" ")[0].rstrip("0123456789"))) for tag, classes in known])
+    shape_of = np.array([_shape(tag, classes) for tag, classes in known])
 
     pieces = np.zeros(count, np.intp)
     pieces[outline.blocks] = outline.block_starts[1:] - outline.block_starts[:-1]
