@@ -3,7 +3,7 @@
     python benchmarks/beside_peer.py PAGES [fetch] [memory] [--peer PATH/TO/mcp-server-fetch] [--count 20] [--many 5000]
 
 PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0). Samples are seeded and
-leave out pages with a meta refresh. Settings are those of main_job.py, and the client is the MCP SDK's.
+leave out pages with a meta refresh. Settings are those of loopback.py, and the client is the MCP SDK's.
 
 fetch   Three servers take turns on each page: markfetch, `mcp-server-fetch --allow-private-ips` with Node, and the same
         without Node, where it finds no main content and converts the whole page. Each has listed its tools and then
@@ -16,72 +16,19 @@ memory  Resident size with child processes: idle, then as --many pages are fetch
 
 import argparse
 import asyncio
-import random
-import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, cast
+from typing import Any
 
-import mcp
-import psutil
-from main_job import Pages, environment, serving
-from startup import install_peer
+from launching import OURS, install_peer, on_stdio
+from loopback import Pages, environment, sample_without_redirects, serving
 
-OURS = [sys.executable, "-m", "markfetch"]
 STEPS = 10
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-
-
-@dataclass
-class Server:
-    client: mcp.Client
-    process: psutil.Process
-
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Cost | None:
-        """None if it failed."""
-        cpu, started = cpu_seconds(self.process), time.perf_counter()
-        result = await self.client.call_tool(tool, arguments)
-        cost = Cost(time.perf_counter() - started, cpu_seconds(self.process) - cpu)
-        return None if result.is_error else cost
-
-    def megabytes(self) -> float:
-        return sum(each.memory_info().rss for each in (self.process, *self.process.children(recursive=True))) / 1e6
-
-
-def cpu_seconds(process: psutil.Process) -> float:
-    """With that of its children, living or ended. The clock ticks every 10 ms, so only sums are exact."""
-    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True)))
-
-
-async def until_idle(process: psutil.Process) -> None:
-    while True:
-        before = cpu_seconds(process)
-        await asyncio.sleep(0.5)
-        if cpu_seconds(process) == before:
-            return
-
-
-@asynccontextmanager
-async def launched(command: list[str], environ: Mapping[str, str]) -> AsyncIterator[Server]:
-    others = set(psutil.Process().children())
-    parameters = mcp.StdioServerParameters(command=command[0], args=command[1:], env=dict(environ))
-    async with mcp.Client(mcp.stdio_client(parameters, errlog=cast("TextIO", subprocess.DEVNULL))) as client:
-        [process] = set(psutil.Process().children()) - others
-        await client.list_tools()
-        await until_idle(process)
-        yield Server(client, process)
 
 
 class NumberedPages(Pages):
@@ -98,12 +45,6 @@ class NumberedPages(Pages):
         return None
 
 
-def sample(folder: Path, count: int) -> list[Path]:
-    files = sorted(folder.glob("*.html"))
-    chosen = random.Random(1).sample(files, min(count, len(files)))
-    return [file for file in chosen if not re.search(rb"(?i)http-equiv\W{1,9}refresh", file.read_bytes())]
-
-
 def can_use_node(peer: str) -> bool:
     check = "import sys, readabilipy.simple_json as library; sys.exit(not library.have_node())"
     python = shutil.which("python", path=Path(peer).parent) or sys.exit("--peer must be in a virtual environment.")
@@ -118,7 +59,7 @@ async def fetch(urls: list[str], environ: dict[str, str], peer: str) -> None:
     entrants["mcp-server-fetch, without Node"] = "fetch", theirs, environ | {"PATH": str(Path(peer).parent)}
     async with AsyncExitStack() as stack:
         servers = [
-            (tool, await stack.enter_async_context(launched(command, env))) for tool, command, env in entrants.values()
+            (tool, await stack.enter_async_context(on_stdio(command, env))) for tool, command, env in entrants.values()
         ]
         idle = [server.megabytes() for _, server in servers]
         rows = [[await server.call(tool, {"url": url}) for tool, server in servers] for url in urls]
@@ -137,7 +78,7 @@ async def fetch(urls: list[str], environ: dict[str, str], peer: str) -> None:
 
 async def memory(urls: list[str], environ: dict[str, str], many: int) -> None:
     serials, failed = iter(range(many)), 0
-    async with launched(OURS, environ) as server:
+    async with on_stdio(OURS, environ) as server:
         sizes = [f"idle {server.megabytes():.0f}"]
 
         async def caller() -> None:
@@ -166,7 +107,7 @@ def main() -> None:
         environ = environment(origin, folder)
 
         def urls(count: int) -> list[str]:
-            return [f"{origin}/{page.name}" for page in sample(arguments.pages, count)]
+            return [f"{origin}/{page.name}" for page in sample_without_redirects(arguments.pages, count)]
 
         if "fetch" in parts:
             asyncio.run(fetch(urls(arguments.count + 1), environ, arguments.peer or install_peer(Path(folder, "peer"))))

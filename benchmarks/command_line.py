@@ -21,9 +21,8 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
-import psutil
-from beside_peer import Cost, cpu_seconds, sample
-from main_job import Pages, environment, serving
+from costs import Cost, cpu_seconds
+from loopback import Pages, environment, sample_without_redirects, serving
 
 LATENCY = 0.2
 MANY = 100
@@ -38,10 +37,10 @@ class DistantPages(Pages):
 def run(environ: dict[str, str], name: str, *arguments: str | Path, stdin: Path | None = None) -> Cost | None:
     """None if it failed."""
     program = shutil.which(name, path=sysconfig.get_path("scripts")) or sys.exit(f"{name} is not installed.")
-    cpu, started = cpu_seconds(psutil.Process()), time.perf_counter()
+    cpu, started = cpu_seconds(), time.perf_counter()
     with stdin.open("rb") if stdin else nullcontext(subprocess.DEVNULL) as source:
         result = subprocess.run([program, *arguments], stdin=source, env=environ, capture_output=True, check=False)
-    return None if result.returncode else Cost(time.perf_counter() - started, cpu_seconds(psutil.Process()) - cpu)
+    return None if result.returncode else Cost(time.perf_counter() - started, cpu_seconds() - cpu)
 
 
 def cell(costs: tuple[Cost | None, ...]) -> str:
@@ -73,10 +72,10 @@ def main() -> None:
 
         print("| Seconds (CPU) | markfetch | markitdown | trafilatura |\n|---|---|---|---|")
         for name, convert in (("One file", of_file), ("One URL", of_url)):
-            rounds = [convert(page) for page in sample(arguments.pages, arguments.count + 1)][1:]
+            rounds = [convert(page) for page in sample_without_redirects(arguments.pages, arguments.count + 1)][1:]
             print(f"| {name} | {' | '.join(map(cell, zip(*rounds, strict=True)))} |", flush=True)
         (inputs := Path(folder, "in")).mkdir()
-        files = [shutil.copy(page, inputs) for page in sample(arguments.pages, MANY)]
+        files = [shutil.copy(page, inputs) for page in sample_without_redirects(arguments.pages, MANY)]
         ours = run(environ, "markfetch", "fetch", *files, "--output", Path(folder, "ours"))
         flags = ["--markdown", "--links", "--with-metadata", "--input-dir", str(inputs), "--output-dir"]
         theirs = run(environ, "trafilatura", *flags, Path(folder, "theirs"))

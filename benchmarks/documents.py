@@ -14,7 +14,6 @@ and both parts are shown. Time is the CPU time of this process and its workers, 
 
 import argparse
 import json
-import time
 import warnings
 import zlib
 from collections import defaultdict
@@ -23,7 +22,7 @@ from io import BytesIO
 from pathlib import Path
 from statistics import mean
 
-import psutil
+from costs import cpu_seconds
 from document_scores import f1, order, read, recall, relations, words
 
 import markfetch
@@ -43,13 +42,6 @@ def markitdown() -> Converter:
 
     peer = MarkItDown()
     return lambda data, suffix: str(peer.convert_stream(BytesIO(data), file_extension=suffix).markdown)
-
-
-def cpu_seconds() -> float:
-    me = psutil.Process()
-    ended = me.cpu_times().children_user + me.cpu_times().children_system
-    running = sum(sum(child.cpu_times()[:2]) for child in me.children(recursive=True))
-    return float(time.process_time() + ended + running)
 
 
 def held_out(path: Path) -> bool:
@@ -82,7 +74,7 @@ def measure(convert: Converter, paths: list[Path]) -> dict[str, float]:
     files = [path.read_bytes() for path in paths]
     convert(min(files, key=len), paths[0].suffix)
     started, passes = cpu_seconds(), 0
-    # A worker's CPU time comes in ticks of 10 ms, so a quick set is repeated.
+    # CPU time comes in ticks of 10 ms, so a quick set is repeated.
     while not passes or cpu_seconds() - started < 1:
         outputs, exceptions, passes = [], 0, passes + 1
         for path, data in zip(paths, files, strict=True):

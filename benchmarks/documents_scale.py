@@ -17,8 +17,9 @@ from pathlib import Path
 
 import psutil
 import pypdfium2
+from costs import cpu_seconds
 
-from documents import DATA, cpu_seconds
+from documents import DATA
 from markfetch import Markfetch, Settings
 
 

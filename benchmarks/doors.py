@@ -5,7 +5,7 @@
 PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0). The small page is the
 one a quarter of the way up by number of tags, and the large page has most. PDFs have 2 and 100 generated pages. A batch
 and a crawl take 2 small pages or 20; the large search reads 5, and its backend is a file in SearXNG's form.
-Everything is served from loopback by this process, under the settings of main_job.py.
+Everything is served from loopback by this process, under the settings of loopback.py.
 
 Each cell is milliseconds of wall-clock time, the median of the rounds, and in brackets the mean CPU time, workers
 included. Python, MCP over stdio and HTTP (`/v1/tools/call`) are warm, and each call has a new URL unless the feature is
@@ -22,17 +22,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-from beside_peer import OURS, Cost, cpu_seconds, launched, sample
-from main_job import environment, serving
+from costs import timed
+from generated_pdf import long_pdf
+from launching import OURS, on_http, on_stdio
+from loopback import environment, sample_without_redirects, serving
 
 from markfetch import Markfetch, Settings
-from service import long_pdf, running
 
 Arguments = dict[str, Any]
 COUNTS = {"small": 2, "large": 20}
@@ -92,7 +92,7 @@ class Site:
 
     def __init__(self, folder: Path, pages: Path, origin: str) -> None:
         self._folder, self._origin = folder, origin
-        by_size = sorted(sample(pages, sys.maxsize), key=lambda file: file.read_bytes().count(b"</"))
+        by_size = sorted(sample_without_redirects(pages, sys.maxsize), key=lambda file: file.read_bytes().count(b"</"))
         small = by_size[len(by_size) // 4 :][: COUNTS["large"]]
         (folder / "site").mkdir()
         for number, file in enumerate(small):
@@ -111,12 +111,6 @@ class Site:
         (self._folder / "search").write_text(json.dumps({"results": results}))
 
 
-async def timed(process: psutil.Process, work: Awaitable[object]) -> Cost:
-    cpu, started = cpu_seconds(process), time.perf_counter()
-    await work
-    return Cost(time.perf_counter() - started, cpu_seconds(process) - cpu)
-
-
 def command_line(environ: dict[str, str], tool: str, arguments: Arguments) -> None:
     (_, subject), *options = arguments.items()
     words = [*NAMES[tool][1], *(subject if isinstance(subject, list) else [subject])]
@@ -130,8 +124,8 @@ async def run(site: Site, origin: str, environ: dict[str, str], features: list[s
     serials, this = itertools.count(), psutil.Process()
     async with (
         Markfetch(Settings(environ=environ)) as web,
-        launched(OURS, environ) as stdio,
-        running(1, **environ) as service,
+        on_stdio(OURS, environ) as stdio,
+        on_http(1, **environ) as service,
         service.connect() as connection,
     ):
 
@@ -164,7 +158,8 @@ async def run(site: Site, origin: str, environ: dict[str, str], features: list[s
                 costs = []
                 for serial in itertools.islice(serials, warming + counted):
                     site.renew(serial)
-                    costs.append(await timed(process, door(feature.tool, feature.arguments(origin, size, serial))))
+                    _, cost = await timed(process, door(feature.tool, feature.arguments(origin, size, serial)))
+                    costs.append(cost)
                 seconds, cpu = zip(*costs[warming:], strict=True)
                 cells.append(f"{1000 * statistics.median(seconds):.1f} ({1000 * statistics.mean(cpu):.0f})")
             print(f"| {name} | {size} | {' | '.join(cells)} |", flush=True)

@@ -3,65 +3,27 @@
     python benchmarks/main_job.py PAGES [--server PATH/TO/markfetch] [--count 200] [--keep FOLDER]
 
 PAGES is a folder of saved HTML, such as `pages` of the WCXB corpus (Murrough Foley, CC BY 4.0); a seeded sample is
-taken. Each `web_fetch` runs alone and uncached, under default settings except that loopback is allowed, the rate limit
-is off and no browser starts. A reply is valid if it is no error, its frontmatter is YAML with the URL, a word count
-and the extraction method, and Markdown follows unless the page has no text at all. The proxy variables point at the
-page server, so that a page which redirects to the internet is not followed there.
+taken. Each `web_fetch` runs alone and uncached, under the settings of loopback.py. A reply is valid if it is no error,
+its frontmatter is YAML with the URL, a word count and the extraction method, and Markdown follows unless the page has
+no text at all.
 The exit status is 1 if any reply is not valid.
 """
 
 import argparse
 import asyncio
-import os
-import random
 import statistics
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
 from pathlib import Path
 
 import mcp
 import yaml
+from launching import OURS
+from loopback import environment, sample, serving
 from mcp.types import TextContent
-
-BROWSERS = "playwright,patchright,scrapling,cdp"
-
-
-class Pages(SimpleHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_arguments: object) -> None:
-        pass
-
-
-@contextmanager
-def serving(folder: Path, handler: type[Pages] = Pages) -> Iterator[str]:
-    """Gives the origin."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-def environment(origin: str, snapshots: str) -> dict[str, str]:
-    return {
-        "MARKFETCH_CONFIG": os.devnull,
-        "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
-        "MARKFETCH_PLUGINS__DISABLED": BROWSERS,
-        "MARKFETCH_DDGS__BASE_URL": origin,
-        "MARKFETCH_LOG_LEVEL": "warning",
-        "RATE_LIMIT_PER_DOMAIN": "0",
-        "SNAPSHOT_DIR": snapshots,
-        "ALL_PROXY": origin,
-        "NO_PROXY": "127.0.0.1",
-    } | {name: value for name, value in os.environ.items() if name == "PYTHONPYCACHEPREFIX"}
 
 
 def method_of(text: str, url: str) -> str | None:
@@ -109,8 +71,8 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--keep", type=Path, help="an existing folder for the replies")
     arguments = parser.parse_args()
-    pages = random.Random(0).sample(sorted(arguments.pages.glob("*.html")), arguments.count)
-    command = [arguments.server] if arguments.server else [sys.executable, "-m", "markfetch"]
+    pages = sample(arguments.pages, arguments.count)
+    command = [arguments.server] if arguments.server else OURS
     with serving(arguments.pages) as origin:
         invalid = asyncio.run(fetch_all(command, origin, pages, arguments.keep))
     sys.exit(bool(invalid))

@@ -20,7 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -31,6 +31,7 @@ from markfetch import Markfetch, Settings
 from markfetch.doors.toolbox import Toolbox
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
+from markfetch.testing import Site
 
 ROUNDS = 5
 DELAY = 0.2
@@ -81,28 +82,6 @@ class Writer:
 
 
 @asynccontextmanager
-async def serving(address: str, pages: dict[str, bytes], delay: float = 0) -> AsyncIterator[str]:
-    writers: list[asyncio.StreamWriter] = []
-
-    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        writers.append(writer)
-        while line := await reader.readline():
-            await reader.readuntil(b"\r\n\r\n")
-            body = pages.get(line.split()[1].decode().partition("?")[0], b"")
-            await asyncio.sleep(delay if body else 0)
-            head = (
-                f"HTTP/1.1 {200 if body else 404} -\r\ncontent-type: text/html\r\ncontent-length: {len(body)}\r\n\r\n"
-            )
-            writer.write(head.encode() + body)
-
-    async with await asyncio.start_server(answer, address, 0) as server:
-        yield f"http://{address}:{server.sockets[0].getsockname()[1]}"
-        for writer in writers:
-            writer.close()
-        await asyncio.sleep(0.01)
-
-
-@asynccontextmanager
 async def tools() -> AsyncIterator[Toolbox]:
     with tempfile.TemporaryDirectory() as folder:
         sections: dict[str, Any] = {"network": {"allow_hosts": ["127.0.0.0/27"]}, "snapshots": {"dir": folder}}
@@ -125,7 +104,7 @@ async def call(toolbox: Toolbox, name: str, **arguments: object) -> float:
 
 async def views() -> None:
     print("views: time over that of conversion (targets: first 2.0, later 0.1)")
-    writer, pages = Writer(1), dict[str, bytes]()
+    writer, site = Writer(1), Site()
     asked: dict[str, list[dict[str, object]]] = {
         "section": [{"section": "s200"}, {"section": "s300"}],
         "page": [{"start_index": 400_000}, {"start_index": 700_000}],
@@ -133,16 +112,15 @@ async def views() -> None:
             {"query": " ".join(writer.vocabulary[rank + step] for rank in (0, 5, 60, 400, 2000))} for step in (0, 1)
         ],
     }
-    async with serving("127.0.0.1", pages) as site, tools() as toolbox:
+    async with tools() as toolbox:
         host = toolbox.host
 
         def html(title: str, sections: list[str]) -> bytes:
             return f"<!doctype html><meta charset=utf-8><main><h1>{title}</h1>{''.join(sections)}</main>".encode()
 
         def convert(body: bytes) -> int:
-            return len(
-                host.convert(Response(site, body, headers={"content-type": "text/html"}), Request(site)).markdown
-            )
+            response = Response(site.url, body, headers={"content-type": "text/html"})
+            return len(host.convert(response, Request(site.url)).markdown)
 
         for kind, write in (("manual", writer.manual), ("prose", writer.prose)):
             count = 1_000_000 * 100 // convert(html("Sample", [write(number) for number in range(100)]))
@@ -152,12 +130,12 @@ async def views() -> None:
                 for turn in range(ROUNDS):
                     # A new title makes a new document, of which nothing has been worked out.
                     path = f"/{kind}-{name}-{turn}"
-                    pages[path] = html(f"Title {path}", sections)
+                    url = site.serve(path, page := html(f"Title {path}", sections))
                     started = time.process_time()
-                    size = convert(pages[path])
+                    size = convert(page)
                     converting = time.process_time() - started
-                    await host.document(Request(site + path))
-                    fetch = partial(call, toolbox, "web_fetch", url=site + path)
+                    await host.document(Request(url))
+                    fetch = partial(call, toolbox, "web_fetch", url=url)
                     cold = await fetch(**first)
                     await asyncio.sleep(0.2)  # The first call's snapshot is written in the background.
                     times.append((converting, cold, await fetch(**later)))
@@ -171,14 +149,13 @@ async def views() -> None:
 
 async def batch() -> None:
     writer = Writer(2)
-    pages = {"/page": f"<title>Page</title><main>{''.join(map(writer.manual, range(10)))}</main>".encode()}
-    async with AsyncExitStack() as stack:
-        sites = [await stack.enter_async_context(serving(f"127.0.0.{n + 1}", pages, DELAY)) for n in range(HOSTS)]
-        toolbox = await stack.enter_async_context(tools())
+    page = f"<title>Page</title><main>{''.join(map(writer.manual, range(10)))}</main>".encode()
+    urls = [Site(f"127.0.0.{n + 1}").serve("/page", page, delay=DELAY) for n in range(HOSTS)]
+    async with tools() as toolbox:
         times = []
         for turn in range(ROUNDS + 1):
             started = time.perf_counter()
-            await call(toolbox, "web_fetch_batch", urls=[f"{site}/page?{turn}" for site in sites])
+            await call(toolbox, "web_fetch_batch", urls=[f"{url}?{turn}" for url in urls])
             times.append(time.perf_counter() - started)
         allowed = DELAY * HOSTS / toolbox.host.settings.batch.concurrency
     taken = statistics.median(times[1:])

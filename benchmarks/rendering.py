@@ -26,31 +26,24 @@ import psutil
 from playwright.async_api import async_playwright
 
 from markfetch import FetchError, Markfetch, Settings
+from markfetch.testing import Site
 from markfetch_browsers.engines.executables import find_browser
 
 ROUNDS = 12
 PAUSE_SECONDS = 1
 SENTENCE = "The harbour master writes down the height of every tide."
-PAGES = {
-    "/": ("text/html", "<title>Tides</title><div id=root></div><script src=/app.js></script>"),
-    "/app.js": ("text/javascript", "fetch('/data').then(r => r.text()).then(html => root.innerHTML = html)"),
-    "/data": ("text/plain", "<article>" + "".join(f"<p>{day}. {SENTENCE * 4}</p>" for day in range(40))),
-    "/spin": ("text/html", "<script>for (;;);</script>"),
-}
 
 
-async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with suppress(EOFError, OSError, asyncio.CancelledError):
-        while path := (await reader.readuntil(b"\r\n\r\n")).split()[1].decode():
-            if path == "/hang":
-                await reader.read()
-                break
-            await asyncio.sleep(0.05 if path == "/data" else 0)
-            kind, body = PAGES.get(path, ("text/plain", ""))
-            writer.write(
-                f"HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ncontent-length: {len(body)}\r\n\r\n{body}".encode()
-            )
-    writer.close()
+def start_site() -> Site:
+    site = Site()
+    site.serve("/", "<title>Tides</title><div id=root></div><script src=/app.js></script>")
+    script = "fetch('/data').then(r => r.text()).then(html => root.innerHTML = html)"
+    site.serve("/app.js", script, type="text/javascript")
+    article = "<article>" + "".join(f"<p>{day}. {SENTENCE * 4}</p>" for day in range(40))
+    site.serve("/data", article, delay=0.05, type="text/plain")
+    site.serve("/spin", "<script>for (;;);</script>")
+    site.handle("/hang", lambda handler: handler.rfile.read())  # Until the client hangs up.
+    return site
 
 
 async def speed(web: Markfetch, url: str) -> None:
@@ -134,10 +127,8 @@ async def main(part: str, engine: str = "playwright") -> None:
         policy={"rate_limit_per_domain": 0},
         cache={"enabled": False},
     )
-    server = await asyncio.start_server(serve, "127.0.0.1", 0)
     async with Markfetch(settings) as web:
-        await {"speed": speed, "soak": soak}[part](web, f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
-    server.close()
+        await {"speed": speed, "soak": soak}[part](web, start_site().url)
 
 
 if __name__ == "__main__":

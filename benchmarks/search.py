@@ -17,13 +17,12 @@ import json
 import random
 import statistics
 import sys
-import threading
 import time
 from collections.abc import Awaitable, Callable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from markfetch import Markfetch, Plugin, PolicyError, Settings, hookimpl
+from markfetch.testing import Site
 
 DELAY = 0.2
 ROUNDS = 11
@@ -37,40 +36,17 @@ def prose(words: int) -> str:
     return " ".join(_random.choices(_WORDS, k=words)).capitalize() + "."
 
 
-class Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
+class Server(Site):
     def __init__(self, delay: float) -> None:
-        self.replies: dict[str, tuple[str, bytes]] = {}
-        replies = self.replies
+        super().__init__()
+        self._delay = delay
 
-        class Handler(BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-            disable_nagle_algorithm = True
-
-            def do_GET(self) -> None:
-                time.sleep(delay)
-                kind, body = replies.get(self.path.partition("?")[0], ("text/plain", b""))
-                self.send_response(200 if body else 404)
-                self.send_header("content-type", kind)
-                self.send_header("content-length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-            def log_message(self, *_arguments: object) -> None:
-                pass
-
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def handle_error(self, *_connection: object) -> None:
-        """Clients hang up when they close."""
-
-    def serve(self, path: str, reply: object) -> None:
-        html = isinstance(reply, str)
-        body = reply if isinstance(reply, str) else json.dumps(reply)
-        self.replies[path] = ("text/html; charset=utf-8" if html else "application/json", body.encode())
+    def answer(self, path: str, reply: object) -> None:
+        """Text is HTML and anything else is JSON. It is encoded here, so that this is not timed."""
+        if isinstance(reply, str):
+            self.serve(path, reply.encode(), self._delay)
+        else:
+            self.serve(path, json.dumps(reply).encode(), self._delay, type="application/json")
 
     def settings(self, backend: str = "auto") -> Settings:
         return Settings(
@@ -88,12 +64,12 @@ class Server(ThreadingHTTPServer):
 def backend() -> Server:
     server = Server(DELAY)
     urls = [f"{server.url}/page/{number}" for number in range(20)]
-    server.serve("/config", {"engines": [{"name": "brave", "categories": ["general"], "enabled": True}]})
-    server.serve("/search", {"results": [{"url": url, "title": prose(8), "content": prose(50)} for url in urls]})
+    server.answer("/config", {"engines": [{"name": "brave", "categories": ["general"], "enabled": True}]})
+    server.answer("/search", {"results": [{"url": url, "title": prose(8), "content": prose(50)} for url in urls]})
     results = (
         f'<div class="result__body"><h2>{prose(8)}</h2><a href="{url}">{prose(50)}</a></div>' for url in urls[:10]
     )
-    server.serve(DUCK, "".join(results))
+    server.answer(DUCK, "".join(results))
     return server
 
 
@@ -120,7 +96,7 @@ def searching(web: Markfetch, **options: Any) -> Callable[[], Awaitable[str]]:
 
 async def search() -> None:
     server = backend()
-    connection = http.client.HTTPConnection("127.0.0.1", server.server_port)
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
 
     async def bare() -> None:
         connection.request("GET", "/search")
@@ -156,7 +132,7 @@ async def read() -> None:
     for number in range(5):
         sections = (f"<h2>{prose(4)}</h2>" + "".join(f"<p>{prose(70)}</p>" for _ in range(5)) for _ in range(44))
         pages.append(f"<title>Page</title><article>{''.join(sections)}<p>{' '.join(_WORDS[:3])}</p></article>")
-        server.serve(f"/page/{number}", pages[-1])
+        server.answer(f"/page/{number}", pages[-1])
     async with Markfetch(server.settings("searxng")) as web:
 
         async def extract() -> None:
@@ -219,8 +195,8 @@ async def threads() -> None:
         server.settings(), ["hackernews", "reddit", "native", "invisible", "links", NoGenericPage]
     ) as web:
         for count in (200, 2000):
-            server.serve("/items/1", hackernews_item(1, forest(count, hackernews_item)))
-            server.serve("/comments/b/.json", [reddit_listing([post]), reddit_listing(forest(count, reddit_comment))])
+            server.answer("/items/1", hackernews_item(1, forest(count, hackernews_item)))
+            server.answer("/comments/b/.json", [reddit_listing([post]), reddit_listing(forest(count, reddit_comment))])
             for name, url in urls.items():
 
                 async def work(url: str = url, count: int = count) -> None:

@@ -21,22 +21,21 @@ The exit status is 1 if there was any error.
 import argparse
 import asyncio
 import itertools
-import json
 import os
-import random
 import re
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
+from costs import Cost, timed
+from generated_pdf import long_pdf
+from launching import Connection, Service, on_http
+from loopback import sample_without_redirects
 
 import markfetch
 
@@ -71,81 +70,6 @@ class Origin:
         writer.close()
 
 
-@dataclass
-class Connection:
-    """Just enough HTTP for the service's replies. A full client would cost as much CPU as the service does."""
-
-    reader: asyncio.StreamReader
-    writer: asyncio.StreamWriter
-
-    async def request(self, path: str, body: object = None) -> Any:
-        content = b"" if body is None else json.dumps(body).encode()
-        head = f"{'POST' if content else 'GET'} {path} HTTP/1.1\r\nhost: localhost\r\naccept: application/json\r\n"
-        self.writer.write(
-            f"{head}content-type: application/json\r\ncontent-length: {len(content)}\r\n\r\n".encode() + content
-        )
-        reply = await self.reader.readuntil(b"\r\n\r\n")
-        data = await self.reader.readexactly(int(re.findall(rb"content-length: (\d+)", reply)[0]))
-        if not reply.startswith(b"HTTP/1.1 200"):
-            raise RuntimeError(f"{reply[9:12].decode()}: {data[:200]!r}")
-        return json.loads(data)
-
-    async def over_rest(self, url: str) -> str | None:
-        """The error, if there is one."""
-        error: str | None = (await self.request("/extract", {"urls": [url]}))["data"][0].get("error")
-        return error
-
-    async def over_mcp(self, url: str) -> str | None:
-        params = {"name": "web_fetch", "arguments": {"url": url}}
-        reply = await self.request("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        return str(reply)[:300] if "error" in reply or reply["result"].get("isError") else None
-
-
-@dataclass
-class Service:
-    port: int
-    process: psutil.Process
-
-    @asynccontextmanager
-    async def connect(self) -> AsyncIterator[Connection]:
-        connection = Connection(*await asyncio.open_connection("127.0.0.1", self.port))
-        try:
-            yield connection
-        finally:
-            connection.writer.close()
-
-    def cpu_seconds(self) -> float:
-        return sum(sum(each.cpu_times()[:2]) for each in (self.process, *self.process.children(recursive=True)))
-
-
-@asynccontextmanager
-async def running(workers: int = 1, **variables: str) -> AsyncIterator[Service]:
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("a+", encoding="utf-8") as log:
-        environ = {name: value for name, value in os.environ.items() if not re.match("MARKFETCH|FORAGE|SEARXNG", name)}
-        environ |= {
-            "MARKFETCH_CONFIG": os.devnull,
-            "MARKFETCH_ALLOW_HOSTS": "127.0.0.1",
-            "MARKFETCH_PLUGINS__DISABLED": "ddgs,playwright,patchright,scrapling,cdp",
-            "RATE_LIMIT_PER_DOMAIN": "0",
-            "SNAPSHOT_DIR": folder,
-            "no_proxy": "127.0.0.1",
-            **variables,
-            "MARKFETCH_LOG_LEVEL": "info",  # The port is read from the log.
-        }
-        command = [sys.executable, "-m", "markfetch", "--port", "0", "--workers", str(workers)]
-        process = await asyncio.create_subprocess_exec(*command, env=environ, stderr=log)
-        try:
-            while log.seek(0) or not (found := re.search(r"listening on \S+:(\d+)", text := log.read())):
-                if process.returncode is not None:
-                    sys.exit(text)
-                await asyncio.sleep(0.1)
-            yield Service(int(found[1]), psutil.Process(process.pid))
-        finally:
-            with suppress(ProcessLookupError):
-                process.terminate()
-            await process.wait()
-
-
 async def drive(
     service: Service, urls: Iterable[str], clients: int, errors: Counter[str], *, mcp_too: bool = False
 ) -> list[float]:
@@ -171,18 +95,16 @@ async def drive(
 async def rate(origin: Origin, errors: Counter[str]) -> None:
     count = len(origin.pages)
 
-    def bare() -> tuple[float, float]:
+    def bare() -> Cost:
         started, cpu = time.perf_counter(), time.process_time()
         for page in origin.pages:
             markfetch.extract(page, origin.url)
-        return time.perf_counter() - started, time.process_time() - cpu
+        return Cost(time.perf_counter() - started, time.process_time() - cpu)
 
-    async def served(service: Service) -> tuple[float, float]:
-        started, cpu = time.perf_counter(), service.cpu_seconds()
-        await drive(service, map(origin.new_url, range(count)), 16, errors)
-        return time.perf_counter() - started, service.cpu_seconds() - cpu
+    async def served(service: Service) -> Cost:
+        return (await timed(service.process, drive(service, map(origin.new_url, range(count)), 16, errors)))[1]
 
-    async with running(1) as one, running(2) as two:
+    async with on_http(1) as one, on_http(2) as two:
         rounds = [(bare(), await served(one), await served(two)) for _ in range(ROUNDS + 1)][1:]
     best = [[min(figures) for figures in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
     print(f"\n| {count} pages | Pages a second | Against bare | CPU ms a page | By CPU |\n|---|---|---|---|---|")
@@ -197,7 +119,7 @@ async def soak(origin: Origin, errors: Counter[str], duration: float) -> None:
     def until(deadline: float) -> Iterator[str]:
         return map(origin.new_url, itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()))
 
-    async with running() as service:
+    async with on_http() as service:
         await drive(service, map(origin.new_url, range(8)), 2, errors, mcp_too=True)
         before, sizes = errors.total(), []
         load = asyncio.create_task(drive(service, until(time.monotonic() + duration), 100, errors, mcp_too=True))
@@ -220,38 +142,14 @@ async def health(origin: Origin, errors: Counter[str]) -> None:
             seconds.append(time.perf_counter() - started)
         return seconds
 
-    origin.pdf = long_pdf()
-    async with running() as service, service.connect() as connection:
+    origin.pdf = long_pdf(PDF_PAGES)
+    async with on_http() as service, service.connect() as connection:
         await connection.request("/health")
         idle = await check_during(connection, asyncio.create_task(asyncio.sleep(1)))
         converting = asyncio.create_task(drive(service, [f"{origin.url}/0.pdf"], 1, errors))
         busy = await check_during(connection, converting)
     print(f"\n/health while idle: {spread(idle)}")
     print(f"/health during {converting.result()[0]:.1f} s of converting a {PDF_PAGES}-page PDF: {spread(busy)}")
-
-
-def long_pdf(pages: int = PDF_PAGES) -> bytes:
-    from io import BytesIO
-
-    from pypdf import PdfWriter
-    from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-    def names(**entries: Any) -> DictionaryObject:
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    words = random.Random(0)
-    vocabulary = re.findall("[a-z]+", __doc__)
-    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    writer, output = PdfWriter(), BytesIO()
-    for _ in range(pages):
-        lines = " ".join(f"({' '.join(words.choices(vocabulary, k=14))}) '" for _ in range(50))
-        text = ContentStream(None, writer)
-        text.set_data(f"BT /F 10 Tf 13 TL 60 740 Td {lines} ET".encode())
-        page = writer.add_blank_page(612, 792)
-        page[NameObject("/Resources")] = names(Font=names(F=font))
-        page.replace_contents(text)
-    writer.write(output)
-    return output.getvalue()
 
 
 def spread(seconds: list[float]) -> str:
@@ -282,8 +180,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts := ["rate", "soak", "health"]):
         parser.error(f"there is no part {unknown.pop()}")
-    sample = random.Random(0).sample(sorted(arguments.pages.glob("*.html")), arguments.count)
-    pages = [page for page in map(Path.read_bytes, sample) if not re.search(rb"(?i)http-equiv\W{1,9}refresh", page)]
+    pages = [file.read_bytes() for file in sample_without_redirects(arguments.pages, arguments.count)]
     errors = asyncio.run(run(pages, arguments.parts or parts, arguments.seconds))
     for error, times in errors.most_common(10):
         print(f"Error, {times} times: {error}")

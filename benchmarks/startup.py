@@ -10,18 +10,15 @@ and stops the clock at the second answer; CPU time and memory are the server's a
 import argparse
 import json
 import os
-import shutil
 import statistics
 import subprocess
-import sys
-import sysconfig
 import tempfile
 import time
-import venv
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from launching import OURS, install_peer
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
@@ -52,13 +49,6 @@ def launch(command: list[str]) -> Run:
         return Run(seconds, sum(process.cpu_times()[:2]), process.memory_info().rss / 1e6, len(tools))
 
 
-def install_peer(folder: Path) -> str:
-    venv.create(folder, with_pip=True)
-    scripts = folder / Path(sysconfig.get_path("scripts")).name
-    subprocess.run([scripts / "python", "-m", "pip", "install", "-q", "mcp-server-fetch"], check=True)
-    return str(shutil.which("mcp-server-fetch", path=scripts))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--peer")
@@ -67,7 +57,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         commands = {
-            "markfetch": [arguments.ours] if arguments.ours else [sys.executable, "-m", "markfetch"],
+            "markfetch": [arguments.ours] if arguments.ours else OURS,
             "mcp-server-fetch": [arguments.peer or install_peer(Path(folder))],
         }
         rounds = [[launch(command) for command in commands.values()] for _ in range(arguments.runs + 1)][1:]
