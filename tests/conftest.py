@@ -1,6 +1,7 @@
 """Fixtures for the whole suite, which may connect to loopback only."""
 
 import errno
+import logging
 import os
 import sys
 from ipaddress import ip_address
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from markfetch import Settings
+from markfetch.logs import PACKAGES
 from markfetch.settings.sources import merge
 from markfetch.testing import Site
 from offline import _ddgs_on_loopback, closed_port  # noqa: F401
@@ -48,6 +50,18 @@ def _own_home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
     monkeypatch.setenv("SNAPSHOT_DIR", str(home / "snapshots"))
+
+
+@pytest.fixture(autouse=True)
+def _own_logging():
+    """A command that runs in this process sets up logging, on a stream that ends with its test."""
+    root = logging.getLogger()
+    handlers = root.handlers[:]
+    yield
+    root.handlers[:] = handlers
+    logging.captureWarnings(False)
+    for package in PACKAGES:
+        logging.getLogger(package).setLevel(logging.NOTSET)
 
 
 @pytest.fixture

@@ -11,10 +11,13 @@ from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, SecretStr
 
+from markfetch.host import Host
+
 if TYPE_CHECKING:
     from markfetch.registry import Registered
     from markfetch.settings import Settings
 
+PACKAGES = ("markfetch", "markfetch_extractors", "markfetch_sites", "markfetch_search", "markfetch_browsers")
 MASK = "***"
 # A shorter value, such as the cookie `consent=1`, would be found in every line.
 MIN_SECRET_CHARS = 6
@@ -63,13 +66,20 @@ class Redactor(logging.Formatter):
         return _SECRET_SHAPES.sub(lambda found: "".join(found.groups("")) + MASK, text)
 
 
-def configure_logging(settings: Settings, plugins: Iterable[Registered] = ()) -> None:
-    """For a process that is markfetch's own. Call it again once plugins are loaded, to mask their secrets too."""
+def host_with_logging(settings: Settings) -> Host:
+    """For a process that is markfetch's own. Plugins log as they load, and their secrets are known only after."""
+    _configure(settings)
+    host = Host(settings)
+    _configure(settings, host.plugins.plugins)
+    return host
+
+
+def _configure(settings: Settings, plugins: Iterable[Registered] = ()) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(Redactor([settings, *(plugin.settings for plugin in plugins)]))
     level = logging.getLevelNamesMapping()[settings.server.log_level.upper()]
     # Libraries stay at warnings: below that they print whole URLs, headers and tool arguments.
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.captureWarnings(True)
-    for package in ("markfetch", "markfetch_extractors", "markfetch_sites", "markfetch_search", "markfetch_browsers"):
+    for package in PACKAGES:
         logging.getLogger(package).setLevel(level)

@@ -18,7 +18,6 @@ from serving import RedisServer
 
 @pytest.fixture
 def doctor(monkeypatch):
-    monkeypatch.setattr("markfetch.doors.cli.doctor.configure_logging", lambda *_: None)
 
     def run(*arguments, **environ):
         environ = {"PLAYWRIGHT_DISABLED": "1", **environ}

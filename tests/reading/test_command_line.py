@@ -274,3 +274,14 @@ def test_rate_limit_outranks_the_variable(markfetch, site, monkeypatch):
     monkeypatch.setattr("markfetch.policy.wait_for_turn", note)
     assert markfetch("crawl", site.serve("/", "<p>Tides."), "-o", "out", "--rate-limit", 60).exit_code == 0
     assert set(rates) == {60}
+
+
+def test_logs_are_masked(markfetch, markdown, monkeypatch):
+    async def crash(*_):
+        raise ValueError("key-of-youtube is wrong")
+
+    monkeypatch.setenv("YOUTUBE_API_KEY", "key-of-youtube")
+    monkeypatch.setattr("markfetch.doors.cli.fetch.load", crash)
+    result = markfetch("fetch", markdown("A"), markdown("B", "/b"))
+    assert "ValueError: *** is wrong" in result.stderr
+    assert "key-of-youtube" not in result.output

@@ -11,6 +11,7 @@ import click
 from markfetch.doors.warming import WarmUp
 from markfetch.errors import UnavailableError
 from markfetch.host import Host
+from markfetch.logs import host_with_logging
 from markfetch.operations.base import Call, Parameters
 from markfetch.operations.schema import input_schema
 from markfetch.settings import Settings
@@ -73,7 +74,7 @@ rate_option: Decorator = click.option(
 
 def build_host() -> Host:
     ctx = click.get_current_context()
-    return Host(Settings(ctx.obj, **ctx.meta.get(_SECTIONS, {})))
+    return host_with_logging(Settings(ctx.obj, **ctx.meta.get(_SECTIONS, {})))
 
 
 def run(work: Callable[[Call], Awaitable[T]], *, converts_downloads: bool = False) -> T:

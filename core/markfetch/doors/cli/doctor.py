@@ -14,7 +14,6 @@ from markfetch.doors.http.exposure import check_exposure
 from markfetch.doors.toolbox import Toolbox
 from markfetch.errors import MarkfetchError
 from markfetch.host import Host
-from markfetch.logs import configure_logging
 from markfetch.version import __version__
 
 
@@ -34,7 +33,6 @@ def command(url: str | None) -> None:
         _show(Finding.fault("settings", error))
         write("\nThe other checks need valid settings.")
         sys.exit(1)
-    configure_logging(host.settings, host.plugins.plugins)
     source = host.settings.config_path or "No file"
     _show(Finding("ok", "settings", f"{source}. {len(tools)} tools are offered."))
     faults = asyncio.run(_count_faults(host, url))

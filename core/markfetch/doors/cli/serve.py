@@ -37,15 +37,11 @@ def _serve_stdio(config: str | None, server: dict[str, Any]) -> None:
     gc.disable()
     from markfetch.doors.mcp import claim_stdout, serve_stdio
     from markfetch.doors.toolbox import Toolbox
-    from markfetch.host import Host
-    from markfetch.logs import configure_logging
+    from markfetch.logs import host_with_logging
     from markfetch.settings import Settings
 
     wire = claim_stdout()
-    settings = Settings(config, server=server)
-    configure_logging(settings)
-    host = Host(settings)
-    configure_logging(settings, host.plugins.plugins)
+    host = host_with_logging(Settings(config, server=server))
     toolbox = Toolbox(host)
     _ = host.state  # A fault in the Redis settings shows now, and not at the first call.
     gc.freeze()

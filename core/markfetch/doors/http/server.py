@@ -21,7 +21,7 @@ from markfetch.doors.http.supervisor import Supervisor, stop_with_supervisor
 from markfetch.doors.toolbox import Toolbox
 from markfetch.errors import MarkfetchError
 from markfetch.host import Host
-from markfetch.logs import configure_logging
+from markfetch.logs import host_with_logging
 from markfetch.settings import Settings
 from markfetch.settings.service import ServerSettings
 from markfetch.state import open_state
@@ -61,9 +61,7 @@ def serve_http(config: str | None, flags: Mapping[str, Any]) -> None:
 
 def _build_host(config: str | None, flags: Mapping[str, Any], workers_file: Path | None = None) -> Host:
     settings = Settings(config, server=flags) if flags else Settings(config)
-    configure_logging(settings)
-    host = Host(settings)
-    configure_logging(settings, host.plugins.plugins)
+    host = host_with_logging(settings)
     host.resource("state", lambda: open_state(settings, workers_file))
     return host
 
