@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from document_files import pdf, text
 from markfetch import Document
 from markfetch.reading import excerpts
 
@@ -171,6 +172,18 @@ async def test_a_numbered_page(web):
     document = Document(text, anchors={"page=1": 0, "page=2": text.index("Two"), "page=3": text.index("Three")})
     assert (await web.view(document, section="#page=2")).markdown == "Two.\n\n"
     assert (await web.view(document, section="Page 2")).markdown == "Two.\n\n"
+
+
+async def test_a_page_that_is_not_there_is_said(tool, site):
+    url = site.serve("/a.pdf", pdf(*(text(72, 300, f"{word} {FILLER[:60]}") for word in ("One", "Two"))))
+    for fragment in ("page=2", "Page=02", "zoom=100&page=2"):
+        answer = await tool("web_fetch", f"{url}#{fragment}")
+        assert answer.body.startswith("<!-- page 2 -->")
+        assert "note" not in answer.fields
+    answer = await tool("web_fetch", f"{url}#page=9")
+    assert answer.fields["note"] == "There is no page 9: the pages are 1 to 2."
+    assert answer.body == (await tool("web_fetch", url)).body
+    assert (await tool("web_fetch", url, section="page 0")).body.startswith("There is no page 0: the pages are 1 to 2.")
 
 
 @pytest.mark.parametrize("budget", [500, 900, 6000])

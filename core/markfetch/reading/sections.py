@@ -10,7 +10,8 @@ from markfetch.reading.structure import Heading, Span, Structure, heading_text
 
 _HANDLE = re.compile(r"\[?s(\d{1,9})\]?|\[s(\d{1,9})\] .*|.* \[s(\d{1,9})\]", re.IGNORECASE)
 _NUMBERED = re.compile(r"(\w+=)(\d{1,9})(?:&.*)?")
-_PAGE = re.compile(r"(?:page|slide|p\.?) ?(\d{1,9})")
+# As a person names one, or as a PDF viewer's fragment does among its other parameters.
+_PAGE = re.compile(r"#?(?:(?:page|slide|p\.?) ?|(?:.*&)?(?:page|slide)=)0*(\d{1,9})(?:&.*)?", re.IGNORECASE)
 _NOT_WORD = re.compile(r"[\W_]+")
 _VISIBLE = re.compile(r"\S")
 
@@ -34,10 +35,7 @@ def by_name(structure: Structure, anchors: Mapping[str, int], name: str) -> Sect
         return None
     if exact := [heading for heading in headings if heading.folded == wanted]:
         return _first_of(exact)
-    fragment = (
-        f"page={page[1]}" if (page := _PAGE.fullmatch(wanted)) and "page=1" in anchors else name.removeprefix("#")
-    )
-    if anchored := by_fragment(structure, anchors, fragment):
+    if anchored := by_fragment(structure, anchors, name.removeprefix("#")):
         return anchored
     return next((_first_of(found) for found in _loose_matches(headings, wanted) if found), None) if not handle else None
 
@@ -46,6 +44,7 @@ def by_fragment(structure: Structure, anchors: Mapping[str, int], fragment: str)
     """The section that holds the element with this id."""
     fragment = fragment.partition(":~:")[0]
     name = unquote(fragment)
+    name = name if name in anchors else _page_anchor(anchors, name) or name
     # `page=3` names a stretch of its own, which ends where `page=4` starts.
     if (numbered := _NUMBERED.fullmatch(name)) and (start := anchors.get(numbered[1] + numbered[2])) is not None:
         later = (place for key, place in anchors.items() if key.startswith(numbered[1]) and place > start)
@@ -61,6 +60,18 @@ def by_fragment(structure: Structure, anchors: Mapping[str, int], fragment: str)
     if heading := structure.heading_at(offset):
         return Section(heading.span, heading, offset)
     return Section(Span(0, next(iter(structure.heading_starts), len(structure.text))), None, offset)
+
+
+def missing_page(anchors: Mapping[str, int], name: str) -> str | None:
+    """What to tell a caller who names a page that a PDF or a deck of slides does not have."""
+    if (page := _page_anchor(anchors, name)) is None or page in anchors or name in anchors:
+        return None
+    last = sum(key.startswith("page=") for key in anchors)
+    return f"There is no {page.replace('=', ' ')}: the pages are 1 to {last}."
+
+
+def _page_anchor(anchors: Mapping[str, int], name: str) -> str | None:
+    return f"page={page[1]}" if "page=1" in anchors and (page := _PAGE.fullmatch(name)) else None
 
 
 def _by_slug(headings: list[Heading], name: str) -> Section | None:

@@ -13,7 +13,7 @@ from markfetch.reading import outline
 from markfetch.reading.budget import UNLIMITED, Fields, check_start, fit, paging_facts
 from markfetch.reading.finding import Finding, find
 from markfetch.reading.paging import first_part
-from markfetch.reading.sections import Section, by_fragment, by_name
+from markfetch.reading.sections import Section, by_fragment, by_name, missing_page
 from markfetch.reading.structure import Heading, Span, shortened
 from markfetch.reading.text import Text
 from markfetch.reply import Reply
@@ -90,9 +90,12 @@ class Viewer:
         asked, section = self._asked, None
         if asked.section:
             if (section := by_name(self.text, self._document.anchors, asked.section)) is None:
-                return self._no_match(f"No section matches {shortened(asked.section, 60)!r}.")
+                note = missing_page(self._document.anchors, asked.section)
+                return self._no_match(note or f"No section matches {shortened(asked.section, 60)!r}.")
         elif asked.fragment and not asked.query:
             section = self._fragment()
+            if note := missing_page(self._document.anchors, asked.fragment):
+                self._document = self._document.replace(notes=(*self._document.notes, note))
         span = section.span if section else Span(0, self._total)
         check_start(asked.start, span.end)
         span = Span(max(asked.start, span.start), span.end)
