@@ -55,7 +55,7 @@ async def test_the_price_is_the_one_that_anyone_pays(web_with):
     assert document.markdown == (
         "# Kettle\n\n- Price: $20.00\n- List price: $25.00\n- Other offers: Prime price $15.00; Used $9.00\n"
         "- Stock: In Stock\n- Seller: Acme\n- Rating: 4.5 out of 5 stars (12)\n\n## Features\n\n- Boils \\*fast\\*\n\n"
-        "## Details\n\n- Volume: 1.7 l\n\n## Description\n\nMade of steel."
+        "## Details\n\n| Detail | Value |\n| --- | --- |\n| Volume | 1.7 l |\n\n## Description\n\nMade of steel."
     )
     assert (document.extra["price"], document.extra["asin"]) == ("$20.00", "B000000001")
 
@@ -126,7 +126,7 @@ async def test_an_unknown_layout_falls_to_the_generic_page(web_with, generic):
     ("name", "facts", "text"),
     [
         ("product_2026", {"price": "$45.99", "seller": "Chen Ying Ke Ji"}, "Prime Member Price $35.99"),
-        ("product_legacy", {"price": "$21.11", "list_price": "$34.95"}, "- Publisher: Pragmatic Bookshelf"),
+        ("product_legacy", {"price": "$21.11", "list_price": "$34.95"}, "| Publisher | Pragmatic Bookshelf"),
     ],
 )
 async def test_recorded_products(web_with, recorded, name, facts, text):

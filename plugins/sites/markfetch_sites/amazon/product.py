@@ -65,9 +65,8 @@ def product(response: Response, asin: str, context: Context[None]) -> Document |
         writer.notes.append("The page shows no price that anyone can pay.")
     features = dict.fromkeys(filter(None, map(text_in, tree.select(_FEATURES))))
     _section(writer, "Features", "\n".join(f"- {escape_markdown(feature)}" for feature in features))
-    if details := _details(tree):
-        writer.heading(2, "Details")
-        writer.facts(details)
+    if rows := [f"| {escape_markdown(name)} | {escape_markdown(value)} |" for name, value in _details(tree).items()]:
+        _section(writer, "Details", "\n".join(["| Detail | Value |", "| --- | --- |", *rows]))
     descriptions = list(
         dict.fromkeys(filter(None, (_described(tree, each, response.url, context) for each in _DESCRIPTIONS)))
     )
@@ -95,8 +94,8 @@ def _section(writer: Writer, heading: str, body: str) -> None:
         writer.add(body)
 
 
-def _details(tree: Tree) -> dict[str, object]:
-    details: dict[str, object] = {}
+def _details(tree: Tree) -> dict[str, str]:
+    details: dict[str, str] = {}
     for row in tree.select(_DETAIL_ROWS):
         cells = row.select(":scope > *")
         # The rating's row is shown above.
@@ -106,7 +105,7 @@ def _details(tree: Tree) -> dict[str, object]:
         label = text_in(item, ".a-text-bold")
         if label and item.select_one("#acrPopover, .a-icon-star") is None:
             details.setdefault(label.rstrip(" :："), text_in(item).removeprefix(label).strip())
-    return {name: value for name, value in details.items() if name}
+    return {name: value for name, value in details.items() if name and value}
 
 
 def _described(tree: Tree, selector: str, url: str, context: Context[None]) -> str:
