@@ -1,4 +1,7 @@
-"""The rules that hold whatever the model says. Here it says yes to text that starts with `+`, and no to the rest."""
+"""The rules that hold whatever the model says.
+
+Here it says yes to text that starts with `+`, perhaps to text that starts with `?`, and no to the rest.
+"""
 
 import numpy as np
 import pytest
@@ -17,7 +20,8 @@ def extract(monkeypatch):
         class Scripted:
             def predict(self, features):
                 firsts = features.text.items.take(features.text.sizes.cumsum() - features.text.sizes, mode="clip")
-                return np.where(firsts == text_tokens(["+"]).hashes[0], 0.99, 0.01), page_type
+                yes, perhaps = text_tokens(["+", "?"]).hashes
+                return np.select([firsts == yes, firsts == perhaps], [0.99, 0.25], 0.01), page_type
 
         monkeypatch.setattr(model_module, "bundled", Scripted)
         return markfetch.extract(f"<body><p>{opening}</p>{body}{styles}</body>")
@@ -84,3 +88,15 @@ def test_a_plain_page_keeps_all_that_stands_unstyled_beside_its_text(extract):
     body = "<ul><li><a href='/a'>one</a></ul><p>two</p><div class='advert'>buy</div><footer><p>Imprint</p></footer>"
     assert after_opening(extract(body, styles="")) == "- [one](/a)\n\ntwo"
     assert after_opening(extract(body)) == ""
+
+
+def test_a_gap_that_is_filled_takes_in_its_whole_table(extract):
+    table = "<div class='wide'><table><tr><td>?a<td>b<tr><td>c<td>d</table></div>"
+    markdown = extract(f"{table}<p>+{'word ' * 60}</p>").markdown
+    assert "| ?a | b |" in markdown
+    assert "| c | d |" in markdown
+
+
+def test_a_doubtful_table_with_headers_is_kept(extract):
+    table = "<div class='plans'><table><tr><th>?Plan<th>Price<tr><td>Basic<td>9</table></div>"
+    assert after_opening(extract(table)) == "| ?Plan | Price |\n| --- | --- |\n| Basic | 9 |"

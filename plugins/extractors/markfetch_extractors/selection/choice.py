@@ -33,6 +33,7 @@ _FLOW_TAGS = {
 }
 _SET_APART = MARK["nav"] | MARK["button"] | MARK["footer"]
 _SLIGHT_CHANCE = 0.05
+_TABLE_CHANCE = 0.04
 _LONGEST_CELL = 120
 _LONGEST_LABEL = 14
 _LARGEST_CARD = 40
@@ -50,6 +51,7 @@ def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats,
     choice.keep_flow()
     choice.fill_gaps(page_type)
     choice.keep_code()
+    choice.keep_data_tables()
     if page_type in ("product", "collection", "listing"):
         choice.keep_prices(of_product=page_type == "product")
     if page_type == "forum":
@@ -57,8 +59,7 @@ def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats,
     choice.keep_labels()
     choice.keep_headings()
     choice.keep_title()
-    for structure in choice.structures:
-        choice.keep[structure] = choice.keep[structure].any()
+    choice.complete_structures()
     return choice.keep
 
 
@@ -86,8 +87,7 @@ class _Choice:
         linked_title = MARK["a"] | MARK["h1"]
         self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
         threshold = _threshold(chances, words) * _CAUTION.get(page_type, 1)
-        self.structures = self._divided_structures(chances >= threshold)
-        for structure in self.structures:
+        for structure in self._divided_structures(chances >= threshold):
             chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
         self.keep: Mask = chances >= threshold
 
@@ -122,6 +122,17 @@ class _Choice:
         kept = np.zeros(len(outline.parent))
         kept[outline.blocks] = keep
         return nearest_marked(within(kept, outline.end) > 0, outline.parent)[outline.blocks]
+
+    def complete_structures(self) -> None:
+        for structure in self._divided_structures(self.keep):
+            self.keep[structure] = True
+
+    def keep_data_tables(self) -> None:
+        """Furniture is seldom a table with headers, and its facts are seldom found elsewhere."""
+        _, firsts, ends = self._spans("table:has(th):not(:has(table, form))")
+        for table in map(slice, firsts.tolist(), ends.tolist()):
+            linked, chance = np.average([self._wording.linked[table], self._chances[table]], 1, self._words[table])
+            self.keep[table] |= linked < 0.3 and chance > _TABLE_CHANCE and self._marks[table.start] & _SET_APART == 0
 
     def keep_flow(self) -> None:
         """What stands unstyled among kept paragraphs and headings is by their author, as furniture has classes."""
