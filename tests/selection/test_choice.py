@@ -16,7 +16,7 @@ STYLED = "".join(f'<span class="style-{n}"></span>' for n in range(20))
 
 @pytest.fixture
 def extract(monkeypatch):
-    def run(body, page_type="article", opening="+" + "word " * 60, styles=STYLED):
+    def run(body, page_type="article", opening="+" + "word " * 90, styles=STYLED):
         class Scripted:
             def predict(self, features):
                 firsts = features.text.items.take(features.text.sizes.cumsum() - features.text.sizes, mode="clip")
@@ -92,7 +92,7 @@ def test_a_plain_page_keeps_all_that_stands_unstyled_beside_its_text(extract):
 
 def test_a_gap_that_is_filled_takes_in_its_whole_table(extract):
     table = "<div class='wide'><table><tr><td>?a<td>b<tr><td>c<td>d</table></div>"
-    markdown = extract(f"{table}<p>+{'word ' * 60}</p>").markdown
+    markdown = extract(f"{table}<p>+{'word ' * 90}</p>").markdown
     assert "| ?a | b |" in markdown
     assert "| c | d |" in markdown
 
@@ -100,3 +100,16 @@ def test_a_gap_that_is_filled_takes_in_its_whole_table(extract):
 def test_a_doubtful_table_with_headers_is_kept(extract):
     table = "<div class='plans'><table><tr><th>?Plan<th>Price<tr><td>Basic<td>9</table></div>"
     assert after_opening(extract(table)) == "| ?Plan | Price |\n| --- | --- |\n| Basic | 9 |"
+
+
+def test_a_doubtful_summary_is_kept_under_the_title_but_not_after_the_text(extract):
+    summary = f"<div class='summary'>?{'gist ' * 20}</div>"
+    text = f"<div class='text'><p>+{'word ' * 900}</p></div>"
+    assert "gist" in extract(f"<h1>+Tides</h1>{summary}{text}", opening="").markdown
+    assert "gist" not in extract(f"<h1>+Tides</h1>{text}{summary}", opening="").markdown
+
+
+def test_a_short_page_keeps_its_doubtful_list_of_chapters(extract):
+    chapters = "<div class='toc'><ul><li><a href='/1'>?One</a><li><a href='/2'>?Two</a></ul></div>"
+    assert after_opening(extract(chapters, opening="+" + "word " * 30)) == "- [?One](/1)\n- [?Two](/2)"
+    assert after_opening(extract(chapters)) == ""

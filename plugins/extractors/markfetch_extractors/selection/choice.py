@@ -34,6 +34,9 @@ _FLOW_TAGS = {
 _SET_APART = MARK["nav"] | MARK["button"] | MARK["footer"]
 _SLIGHT_CHANCE = 0.05
 _TABLE_CHANCE = 0.04
+_LEAD_CHANCE = 0.15
+_THIN_WORDS = 80
+"""When less than this would be kept, the doubtful costs few tokens and may be all that the page is for."""
 _LONGEST_CELL = 120
 _LONGEST_LABEL = 14
 _LARGEST_CARD = 40
@@ -59,6 +62,7 @@ def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats,
     choice.keep_labels()
     choice.keep_headings()
     choice.keep_title()
+    choice.keep_lead()
     choice.complete_structures()
     return choice.keep
 
@@ -84,9 +88,13 @@ class _Choice:
         self._body = outline.markup.elements[0]
         chances = chances.copy() if page_type == "article" else _evened(chances, words, family[outline.blocks])
         self._chances = chances
+        self._is_text = (self._marks & _SET_APART == 0) & (wording.linked < 0.5)
+        self._is_prose = self._is_text & (words > _LONGEST_LABEL)
         linked_title = MARK["a"] | MARK["h1"]
         self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
         threshold = _threshold(chances, words) * _CAUTION.get(page_type, 1)
+        if words[chances >= threshold].sum() < _THIN_WORDS:
+            threshold /= 2
         for structure in self._divided_structures(chances >= threshold):
             chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
         self.keep: Mask = chances >= threshold
@@ -170,8 +178,7 @@ class _Choice:
         opening = kept_before.searchsorted(kept_before[first[is_body]], "right") - 1
         closing = kept_before.searchsorted(kept_before[end[is_body]])
         bounds = np.bincount(opening, minlength=len(words) + 1) - np.bincount(closing, minlength=len(words) + 1)
-        is_text = (self._marks & _RUNNING_TEXT > 0) & (self._marks & _SET_APART == 0)
-        is_text &= self._wording.linked < 0.5
+        is_text = self._is_prose | ((self._marks & _RUNNING_TEXT > 0) & self._is_text)
         if page_type == "forum":  # Signatures and quoted posts are there already; an outside quotation is not.
             is_text &= (self._wording.echoed < 0.3) & (words > _LONGEST_LABEL)
         least = _GAP_CHANCE_IN_MANUALS if page_type == "documentation" else _GAP_CHANCE
@@ -207,9 +214,7 @@ class _Choice:
         is_kept = self.keep & (self._chances > 0.5)
         is_kept[named] = False
         # A name belongs to the nearest prose, so that a dropped comment does not leave its author behind.
-        is_prose = is_kept | (
-            (self._words > _LONGEST_LABEL) & (self._wording.linked < 0.5) & (self._wording.echoed < 0.5)
-        )
+        is_prose = is_kept | (self._is_prose & (self._wording.echoed < 0.5))
         homes = self._homes(is_kept)[named]
         owned = (homes > 0) & (homes == self._homes(is_prose)[named])
         self.keep[named[owned][np.unique(homes[owned], return_index=True)[1]]] = True
@@ -253,3 +258,8 @@ class _Choice:
             kept_before = running(self.keep * self._words)
             for index in np.flatnonzero((kept_before[firsts] <= kept_before[-1] / 4) & ~self._is_logo[firsts])[-1:]:
                 self.keep[firsts[index] : ends[index]] = True
+
+    def keep_lead(self) -> None:
+        """A summary under the title, which often stands apart from the body."""
+        lead = slice(self.keep.argmax(), (self.keep & self._is_prose).argmax())
+        self.keep[lead] |= self._is_prose[lead] & (self._chances[lead] > _LEAD_CHANCE)
