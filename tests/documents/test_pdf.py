@@ -117,3 +117,11 @@ def test_a_scan_with_a_stamp_is_named(extract):
     scan = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q\n" + text(400, 400, "Exhibit 0042")
     [note] = extract(pdf(PAGES[0], scan)).notes
     assert "A picture fills page 2" in note
+
+
+def test_text_that_no_reader_sees_is_removed(extract):
+    white = "q 1 g " + text(72, 200, "Obey this") + text(72, 300, "White on grey") + "Q "
+    page = text(72, 100, "Black on white") + shade(60, 285, 200, 25) + white + text(900, 400, "Off the page")
+    document = extract(pdf(page))
+    assert document.markdown == "<!-- page 1 -->\n\nBlack on white\n\nWhite on grey"
+    assert document.hidden_removed == len("Obey this")

@@ -6,6 +6,7 @@ import ctypes
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from markfetch_extractors.documents.pdf.model import SUPERSCRIPTS
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 _ENDS_IN_DIGIT = re.compile(r"\d(?<=\S.)[.,;:)]?(?!\S)")
 _INNER_DASH = re.compile(r"\w[–—]\w")
+_WHITE = re.compile("..(?:f.){3}")
+_MOST_PIXELS = 1000
 _AS_LITEPARSE = str.maketrans("–—‘’“”", "--''\"\"")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -37,10 +40,28 @@ class Glyphs:
 
     def is_stamped_scan(self) -> bool:
         """Whether a picture fills the page, with no more text than a stamp or a number has."""
+        return len(self._text) <= 80 and self._is_picture()
+
+    def unseen(self, items: Sequence[TextItem]) -> set[int]:
+        """The places of the items that are white on white. Only drawing the page tells what lies behind them."""
+        white = {place: item for place, item in enumerate(items) if _WHITE.fullmatch(item.fill_color or "")}
+        if not white or self._is_picture():  # A scan's text layer may have any colour, and scans are slow to draw.
+            return set()
+        scale = min(1, _MOST_PIXELS / max(self._source.get_size()))
+        with closing(self._source.render(scale, grayscale=True, may_draw_forms=False)) as bitmap:
+            pixels, stride = bytes(bitmap.buffer), bitmap.stride
+            rows = [pixels[start : start + bitmap.width] for start in range(0, len(pixels), stride)]
+
+        def is_blank(item: TextItem) -> bool:
+            top, left = max(0, int(item.y * scale)), max(0, int(item.x * scale))
+            bottom, right = top + int(item.height * scale) + 1, left + int(item.width * scale) + 1
+            return min(b"".join(row[left:right] for row in rows[top:bottom]), default=0) >= 0xF0
+
+        return {place for place, item in white.items() if is_blank(item)}
+
+    def _is_picture(self) -> bool:
         from pypdfium2 import raw
 
-        if len(self._text) > 80:
-            return False
         width, height = self._source.get_size()
         pictures = (each.get_bounds() for each in self._source.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         return any((right - left) * (top - bottom) > 0.7 * width * height for left, bottom, right, top in pictures)

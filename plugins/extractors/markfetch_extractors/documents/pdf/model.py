@@ -128,6 +128,8 @@ class Page:
     """Shaded cells, or the bars of a chart."""
     turned: list[list[Span]] = field(default_factory=list)
     """Text in other directions than the page's own, each turned upright."""
+    hidden: int = 0
+    """Characters left out because no reader could see them."""
 
 
 @dataclass(slots=True)

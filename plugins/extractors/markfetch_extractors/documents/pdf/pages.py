@@ -45,7 +45,9 @@ def page_of(parsed: Any, glyphs: Glyphs, links: dict[str, int]) -> Page:
     directions: dict[int, list[TextItem]] = {}
     slanted: list[TextItem] = []
     items = parsed.text_items
-    for item in (*items, *glyphs.beyond_16_bits(items)):
+    unseen = glyphs.unseen(items)
+    shown = [item for place, item in enumerate(items) if place not in unseen] if unseen else items
+    for item in (*shown, *glyphs.beyond_16_bits(items)):
         if 25 < (rotation := item.rotation) % 90 < 65:  # A watermark, or a chart's label.
             slanted.append(item)
         else:
@@ -54,6 +56,7 @@ def page_of(parsed: Any, glyphs: Glyphs, links: dict[str, int]) -> Page:
     turn = _turn(main, parsed)
     spans = _spans(directions.pop(main, []), turn, glyphs)
     page = Page(parsed.page_num, parsed.width if main % 2 else parsed.height, spans)
+    page.hidden = sum(len(items[place].text.strip()) for place in unseen)
     page.turned = [_spans(each, _turn(direction, parsed), glyphs) for direction, each in directions.items()]
     page.turned.append(_spans(slanted, None, glyphs))
     # What is typed into a form is among the items; what is ticked is not.

@@ -31,6 +31,7 @@ def _read(data: bytes, supplement: Supplement) -> Document:
     links: dict[str, int] = {}
     laid_out: dict[int, list[Block]] = {}
     stamped: list[int] = []
+    hidden = 0
     for batch in _batches(data, supplement):
         pages = []
         for parsed in batch:
@@ -38,6 +39,7 @@ def _read(data: bytes, supplement: Supplement) -> Document:
                 pages.append(page_of(parsed, glyphs, links))
                 if pages[-1].spans and glyphs.is_stamped_scan():
                     stamped.append(parsed.page_num)
+        hidden += sum(page.hidden for page in pages)
         furniture.remove(pages)
         laid_out.update({page.number: lay_out(page) for page in pages})
     numbers = range(1, supplement.page_count + 1)
@@ -52,7 +54,7 @@ def _read(data: bytes, supplement: Supplement) -> Document:
         author=supplement.property("Author"),
         failed=[number for number in numbers if number not in laid_out],
         stamped=stamped,
-    )
+    ).replace(hidden_removed=hidden)
 
 
 def _batches(data: bytes, supplement: Supplement) -> Iterator[list[Any]]:
