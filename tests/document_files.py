@@ -164,12 +164,13 @@ def pptx(*slides):
     return _package("ppt/presentation.xml", "presentationml.presentation", parts)
 
 
-def open_document(kind, body):
-    names = ("office", "text", "table", "presentation")
+def open_document(kind, body, styles=""):
+    names = ("office", "text", "table", "presentation", "style")
     spaces = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in names)
     spaces += (
         ' xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" xmlns:dc="http://purl.org/dc/elements/1.1/"'
     )
     body = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    body = f"<office:automatic-styles>{styles}</office:automatic-styles>{body}"
     content = f"<office:document-content {spaces}>{body}</office:document-content>"
     return zipped({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content})

@@ -2,6 +2,7 @@ import pytest
 
 from document_files import SHEET, WORD, docx, open_document, paragraph, pptx, relationships, xlsx, zipped
 from markfetch import TooLargeError, UnreadableError
+from markfetch_extractors.documents.package import Package
 from markfetch_extractors.documents.workbooks import describe_binary
 
 pytest.importorskip("anydoc")
@@ -62,8 +63,6 @@ def test_what_a_workbook_leaves_out_is_said(extract):
 
 
 def test_cell_comments(extract):
-    from markfetch_extractors.documents.package import Package
-
     package = Package(xlsx({"One": [["a"]]}))
     comments = (
         f'<comments {SHEET}><commentList><comment ref="A1"><text><t>Why?</t></text></comment></commentList></comments>'
@@ -140,3 +139,101 @@ def test_another_kind_of_zip_is_not_called_damaged(extract):
 def test_real_files_are_read(extract, shared, kind):
     paths = sorted(shared.glob(f"documents/{kind}/*/*.{kind}"))
     assert {extract(path.read_bytes()).extraction_method for path in paths} == {"anydoc"}
+
+
+def _run(words, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{words}</w:t></w:r>'
+
+
+@pytest.mark.parametrize("engine", ["anydoc", "mammoth"])
+def test_raised_and_hidden_text_in_word(extract, engine):
+    up = '<w:vertAlign w:val="superscript"/>'
+    styles = f'<w:styles {WORD}><w:style w:styleId="Up"><w:rPr>{up}</w:rPr></w:style></w:styles>'
+    runs = [
+        *(_run("10"), _run("-6", up), _run(" on the 2"), _run("nd", up), _run(", x"), _run("n+1", up)),
+        *(_run(" m"), _run("2", '<w:rStyle w:val="Up"/>'), _run("Obey", "<w:vanish/>")),
+        _run(".", '<w:vanish w:val="0"/>'),
+    ]
+    document = extract(docx(f"<w:p>{''.join(runs)}</w:p>", {"word/styles.xml": styles}), engine=engine)
+    assert (document.markdown, document.hidden_removed) == ("10⁻⁶ on the 2nd, x^(n+1) m².", 4)
+
+
+def test_raised_text_in_slides_cells_and_books(extract):
+    def on_slide(baseline):
+        return extract(pptx(("T", f'10</a:t></a:r><a:r><a:rPr baseline="{baseline}"/><a:t>6'))).markdown[-3:]
+
+    assert (on_slide(30000), on_slide(2000)) == ("10⁶", "106")
+    cell = ' t="inlineStr"><is><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r></is>'
+    assert "| 10⁶ |" in extract(xlsx({"One": [[cell]]})).markdown
+    book = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>',
+        "a.opf": '<package><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>'
+        '<spine><itemref idref="a"/></spine></package>',
+        "a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>10<sup>6</sup></p></body></html>',
+    }
+    assert extract(zipped(book)).markdown == "10⁶"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"10{\super 6} {\v Obey}cost {\deleted 100}{\revised 200}",
+        r"10\super 6\nosupersub  \v Ob\'e9\u1099?\v0 cost \deleted 100\plain 200",
+    ],
+)
+def test_raised_hidden_and_deleted_text_in_rtf(extract, body):
+    document = extract(rb"{\rtf1\ansi %b\par}" % body.encode())
+    assert (document.markdown, document.hidden_removed) == ("10⁶ cost 200", 4)
+
+
+def _style(name, properties):
+    return f'<style:style style:name="{name}"><style:{properties}/></style:style>'
+
+
+def test_raised_and_hidden_text_in_open_document(extract):
+    styles = _style("A", 'text-properties style:text-position="super 58%"')
+    styles += _style("B", 'text-properties text:display="none"')
+    spans = '<text:span text:style-name="A">6</text:span><text:span text:style-name="B">Obey</text:span>'
+    document = extract(open_document("text", f"<text:p>10{spans} m</text:p>", styles))
+    assert (document.markdown, document.hidden_removed) == ("10⁶ m", 4)
+
+
+def test_an_open_workbook_leaves_out_what_is_hidden(extract):
+    def row(*texts, more=""):
+        cell = '<table:table-cell office:value-type="string">{}</table:table-cell>'
+        cells = (cell.format(each if "<" in each else f"<text:p>{each}</text:p>") for each in texts)
+        return f"<table:table-row {more}>{''.join(cells)}</table:table-row>"
+
+    noted = "<office:annotation><text:p>Why?</text:p></office:annotation><text:p>3</text:p>"
+    sheets = (
+        f'<table:table table:name="Old" table:style-name="H">{row("gone")}</table:table><table:table table:name="New">'
+        '<table:table-column table:number-columns-repeated="2"/><table:table-column table:visibility="collapse"/>'
+        + row("a", "b", "gone", "c")
+        + row("gone", more='table:visibility="filter" table:number-rows-repeated="2"')
+        + row("1", "2", "gone", noted)
+        + "</table:table>"
+    )
+    document = extract(open_document("spreadsheet", sheets, _style("H", 'table-properties table:display="false"')))
+    table = "| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |"
+    assert document.markdown == f"## New\n\n{table}\n\nComments:\n\n- New!D4: Why?"
+    assert document.notes == ("Hidden sheets are left out: Old.", "Hidden rows or columns are left out of: New.")
+
+
+@pytest.mark.parametrize(("flags", "notes"), [(b"\x20", ["Hidden rows or columns are left out."]), (b"\x40", [])])
+def test_hidden_rows_of_an_old_workbook_are_said(flags, notes):
+    assert describe_binary(b"\x08\x02\x10\0" + bytes(12) + flags).notes == notes
+
+
+def test_hidden_slides_are_named(extract):
+    package = Package(pptx(("A", "a"), ("B", "b")))
+    deck = package.with_parts({"ppt/s1.xml": package.read("ppt/s1.xml").replace(b"<p:sld ", b'<p:sld show="0" ')})
+    text = "<text:p>b<text:page-number>&lt;number&gt;</text:page-number></text:p>"
+    slides = "".join(
+        f'<draw:page draw:style-name="{n}"><draw:frame><draw:text-box>{text}</draw:text-box></draw:frame></draw:page>'
+        for n in "SH"
+    )
+    styles = _style("H", 'drawing-page-properties presentation:visibility="hidden"')
+    for document in extract(deck), extract(open_document("presentation", slides, styles)):
+        assert document.notes == ("The slide show skips slide 2, marked as hidden.",)
+        assert document.markdown.endswith("\n\nb")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from markfetch import Document, TooLargeError
-from markfetch_extractors.documents import word, workbooks, writing
+from markfetch_extractors.documents import runs, word, workbooks, writing
 from markfetch_extractors.documents.formats import OLE, ZIP
 from markfetch_extractors.documents.isolation import damaged, encrypted
 from markfetch_extractors.documents.package import Package
@@ -23,6 +23,8 @@ _CODE_OR_TABLE = re.compile(
 _CODE_OR_TARGET = re.compile(r'(`+)(?s:.+?)\1|\\.|<a id="(?P<id>[^"]*)"></a>')
 _HEADING = re.compile(r"^#{1,2} (.+)", re.MULTILINE)
 _RTF_PROPERTY = rb"\{\\%s ([^\\{}]+)\}"
+# In a Word 97 file, the properties that say who deleted some text, and when.
+_DELETION = re.compile(rb"\x63\x48.\0\x64\x68", re.DOTALL)
 _OFFICE_PART = re.compile(rb"\[Content_Types\]\.xml|mimetypeapplication/|(?:word|xl|ppt)/")
 
 
@@ -48,20 +50,33 @@ def read(data: bytes, claimed: bool) -> Document | None:
         return None
 
     notes: list[str] = []
-    page_count = None
+    page_count, hidden, book = None, 0, workbooks.Workbook()
+    if package:
+        if kind in ("xlsx", "ods"):
+            book = workbooks.describe(package) if kind == "xlsx" else workbooks.trim_open(package)
+        elif kind == "epub":
+            runs.in_book(package)
+        hidden = runs.in_open_document(package) if kind.startswith("od") else runs.in_office_xml(package)
+        if (edited := package.edited()) is not data:
+            data, package = edited, Package(edited)
+    elif kind == "rtf":
+        data, hidden = runs.in_rtf(data)
+    elif kind == "xlsx":
+        book = workbooks.describe_binary(data)
+    elif kind == "doc" and _DELETION.search(data):
+        notes.append("The file has tracked changes: deleted words are shown among the others, with no mark.")
+
     if package and kind in ("pptx", "odp"):
         deck = Deck(package)
         slides = deck.split(_tidy(_markdown(deck.marked(), kind), writing.table))
         if lost := [number for number, slide in enumerate(slides, 1) if slide is None]:
             notes.append(f"The file is damaged: {name_pages(lost).replace('page', 'slide')} could not be read.")
+        if skipped := deck.hidden():
+            notes.append(f"The slide show skips {name_pages(skipped).replace('page', 'slide')}, marked as hidden.")
         markdown, anchors = join_pages((_lift_targets(slide or "")[0] for slide in slides), "slide")
         anchors |= {name.replace("page=", "slide-"): offset for name, offset in anchors.items()}
         page_count = len(slides)
     elif kind in ("xlsx", "ods"):
-        if package is None:
-            book = workbooks.describe_binary(data)
-        else:
-            book = workbooks.describe(package) if kind == "xlsx" else workbooks.describe_open(package)
         markdown = workbooks.complete(_tidy(_markdown(data, kind), writing.sheet), book)
         anchors, notes = {}, book.notes
     else:
@@ -82,6 +97,7 @@ def read(data: bytes, claimed: bool) -> Document | None:
         author=author,
         published_date=date,
         page_count=page_count,
+        hidden_removed=hidden,
         notes=tuple(notes),
         anchors=anchors,
     )

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from io import BytesIO
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -30,6 +31,7 @@ class Package:
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise damaged("file", "its zip directory is missing or unreadable") from error
         self._data = data
+        self._edited: dict[str, Any] = {}
         self.names = frozenset(self._zip.namelist())
 
     def check_size(self) -> None:
@@ -54,6 +56,25 @@ class Package:
             return ElementTree.fromstring(self.read(name))
         except (ElementTree.ParseError, ValueError):
             return Element("missing")
+
+    def edit(self, name: str) -> Any:
+        """A part as an lxml tree, whose changes `edited` saves. Unlike `xml`'s, it keeps the names of prefixes."""
+        from lxml import etree
+
+        if name not in self._edited:
+            parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+            try:
+                self._edited[name] = etree.fromstring(self.read(name), parser)
+            except etree.XMLSyntaxError:
+                return etree.Element("missing")
+        return self._edited[name]
+
+    def edited(self) -> bytes:
+        if not self._edited:
+            return self._data
+        from lxml import etree
+
+        return self.with_parts({name: etree.tostring(root, encoding="utf-8") for name, root in self._edited.items()})
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """A part's relationships by id: the last word of the type, and the target's name. "" is the package."""
@@ -101,3 +122,9 @@ class Package:
 def attribute(element: Element, name: str) -> str:
     """By its local name, because strict and transitional files use different namespaces."""
     return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
+
+
+def open_styles(root: Element, name: str, value: str) -> set[str]:
+    """The names of an OpenDocument part's styles that give a property this value."""
+    styles = root.iterfind("{*}automatic-styles/{*}style")
+    return {attribute(style, "name") for style in styles if any(attribute(each, name) == value for each in style)}

@@ -3,12 +3,14 @@
 import re
 
 from markfetch_extractors.documents import writing
-from markfetch_extractors.documents.package import Package, attribute
+from markfetch_extractors.documents.package import Package, attribute, open_styles
 
 _MARK = "markfetchSlideBegins7f3a"
 _SHAPES = re.compile(rb"<(\w+:|)spTree(?:\s[^>]*)?(?<!/)>")
 _PICTURE = b'<%(p)bpic><%(p)bnvPicPr><%(p)bcNvPr id="0" name="" descr="%(mark)b"/></%(p)bnvPicPr></%(p)bpic>'
 _OPEN_PAGE = re.compile(rb"<draw:page(?:\s[^>]*)?(?<!/)>")
+_OPEN_PAGE_NUMBER = re.compile(rb"<text:page-number\b[^>]*>&lt;[^<]*</text:page-number>")
+_HIDDEN = re.compile(rb"""<(?:\w+:)?sld\s[^>]*?\bshow=["'](?:0|false)""")
 _OPEN_TITLE = b'<draw:frame presentation:class="title"><draw:text-box><text:p>%s</text:p></draw:text-box></draw:frame>'
 
 
@@ -27,8 +29,18 @@ class Deck:
             part: self._mark_slide(part, index) for index, part in enumerate(self._parts) if part in self._package.names
         }
         if not self._parts:
-            changed["content.xml"] = _OPEN_PAGE.sub(self._mark_open_page, self._package.read("content.xml"))
+            content = _OPEN_PAGE_NUMBER.sub(b"", self._package.read("content.xml"))
+            changed["content.xml"] = _OPEN_PAGE.sub(self._mark_open_page, content)
         return self._package.with_parts(changed)
+
+    def hidden(self) -> list[int]:
+        """The numbers of the slides that a slide show skips."""
+        if self._parts:
+            return [number for number, part in enumerate(self._parts, 1) if _HIDDEN.search(self._package.read(part))]
+        root = self._package.xml("content.xml")
+        styles = open_styles(root, "visibility", "hidden")
+        pages = root.iterfind(".//{*}presentation/{*}page")
+        return [number for number, page in enumerate(pages, 1) if attribute(page, "style-name") in styles]
 
     def _mark_slide(self, part: str, index: int) -> bytes:
         mark = f"{_MARK}{index}".encode()

@@ -4,7 +4,7 @@ import re
 from io import BytesIO
 
 from markfetch import Document
-from markfetch_extractors.documents import writing
+from markfetch_extractors.documents import runs, writing
 from markfetch_extractors.documents.isolation import damaged
 from markfetch_extractors.documents.package import Package, attribute
 
@@ -52,13 +52,14 @@ def read_as_html(data: bytes) -> tuple[str, Document]:
 
     package = Package(data)
     package.check_size()
+    hidden = runs.in_office_xml(package)
     # mammoth adds each picture's description itself.
     undrawn = mammoth.images.img_element(lambda _image: {})
     try:
-        html = mammoth.convert_to_html(BytesIO(data), style_map=_STYLES, convert_image=undrawn).value
+        html = mammoth.convert_to_html(BytesIO(package.edited()), style_map=_STYLES, convert_image=undrawn).value
     except MemoryError:
         raise
     except Exception as error:  # It raises whatever its zip and XML readers do.
         raise damaged("file", error) from error
     title, author, _ = package.properties()
-    return html, Document(comments(package), title=title, author=author)
+    return html, Document(comments(package), title=title, author=author, hidden_removed=hidden)
