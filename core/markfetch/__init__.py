@@ -22,6 +22,7 @@ from markfetch.errors import (
 )
 from markfetch.escaping import code_block, escape_markdown, link_target, markdown_link
 from markfetch.exchange import Access, Block, Request, Response
+from markfetch.fences import in_prose, prose_spans, with_fence_closed
 from markfetch.hooks import hookimpl
 from markfetch.plugin import Plugin
 from markfetch.searching import SearchQuery, SearchResult, SearchResults
@@ -88,9 +89,12 @@ __all__ = [
     "escape_markdown",
     "extract",
     "hookimpl",
+    "in_prose",
     "install_command",
     "link_target",
     "markdown_link",
+    "prose_spans",
+    "with_fence_closed",
 ]
 
 if not TYPE_CHECKING:

@@ -8,9 +8,10 @@ from urllib.parse import urljoin, urlsplit
 from markfetch.errors import InvalidRequestError
 from markfetch.escaping import link_target, markdown_link, one_line
 from markfetch.exchange import Response
+from markfetch.fences import prose_spans
 from markfetch.net.urls import normalise, without_fragment
 from markfetch.policy import site_of
-from markfetch.reading.structure import LINK, Structure, heading_text, shortened
+from markfetch.reading.structure import LINK, heading_text, shortened
 
 MAX_TEXT = 120
 
@@ -55,12 +56,7 @@ def in_html(response: Response) -> tuple[str, list[Link]]:
 
 def in_markdown(markdown: str, url: str) -> list[Link]:
     """Addresses in code blocks are examples, not links."""
-    pieces, place = [], 0
-    for block in Structure(markdown).blocks:
-        if block.closing:
-            pieces.append(markdown[place : block.start])
-            place = block.end
-    prose = _IMAGE.sub(r"\1", "".join([*pieces, markdown[place:]]))
+    prose = _IMAGE.sub(r"\1", "".join(markdown[start:end] for start, end in prose_spans(markdown)))
 
     def found() -> Iterator[tuple[str, str]]:
         for text, target, name, reference, bare in _MARKDOWN_LINK.findall(prose):

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from markfetch.fences import fenced_blocks
+
 # Each alternative starts at a line break, which lets the engine skip through prose.
 _LINE = re.compile(
     r"\n(?:(?P<hashes>#{1,6})[ \t]+(?P<title>\S.*)"
-    r"|(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) [ >]*+)*+)(?P<fence>`{3,}+|~{3,}+)(?P<info>.*)"
     r"|(?P<underline>={3,}+|-{3,}+)[ \t\r]*+(?=\n|\Z)"
     r"|[ \t>]*+(?P<rule>[|:-][-|: \t]*+)\r?(?=\n|\Z))"
 )
-_TABLE_ROWS = re.compile(r"(?:(?!#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|.*+\n?)*+")
-_LIST_MARKER = re.compile(r"[^\s>]")
+_TABLE_ROWS = re.compile(r"(?:(?!#{1,6} )[^\n|]*+\|.*+\n?)*+")
 # An escaped bracket opens no link, and a run of them must not each be read to the end.
 LINK = re.compile(r"!?\[(?<!\\\[)((?:[^\[\]\\]|\\.)*+)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)")
 _MARKUP = re.compile(r"[\[\\*`¶\u200b#]")
@@ -122,37 +122,34 @@ class Structure:
         return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
 
     def _scan(self) -> None:
-        text, size = self.text, len(self.text)
-        opened: re.Match[str] | None = None
-        taken = 0
         # With a line break put in front, a match starts at its line's offset in `text`, and ends at the next line's.
-        for line in _LINE.finditer("\n" + text):
-            start, end = line.start(), min(line.end(), size)
-            if opened and not _left_container(opened, line):
-                if _closes(opened, line):
-                    self._add_code(opened, start, end)
-                    opened, taken = None, end
-                continue
-            opened = None
+        shifted, place = f"\n{self.text}", 0
+        for start, inside, last, end, fence, info in fenced_blocks(self.text):
+            self._scan_prose(shifted, place, start)
+            # One that is indented and never closed may be no code at all.
+            if last < end or fence[0] in "`~":
+                self.blocks.append(Block(start, inside, last, end, f"{fence}{info}\n", f"{fence}\n"))
+            place = end
+        self._scan_prose(shifted, place, len(shifted))
+
+    def _scan_prose(self, shifted: str, taken: int, limit: int) -> None:
+        for line in _LINE.finditer(shifted, taken, limit):
+            start, end = line.start(), min(line.end(), len(self.text))
             if start < taken:
                 continue
             if line["hashes"]:
                 self._add_heading(len(line["hashes"]), line["title"], start, end)
                 taken = end
-            elif line["fence"]:
-                opened = None if line["fence"][0] == "`" and "`" in line["info"] else line
-            elif start and (above := text.rfind("\n", 0, start - 1) + 1) >= taken:
-                taken = self._add_underlined(line, above, start, end) or taken
-        if opened and not opened["margin"]:
-            self._add_code(opened, size, size)
+            elif start and (above := self.text.rfind("\n", 0, start - 1) + 1) >= taken:
+                taken = self._add_underlined(line, above, start, end, limit) or taken
 
-    def _add_underlined(self, line: re.Match[str], above: int, start: int, end: int) -> int | None:
+    def _add_underlined(self, line: re.Match[str], above: int, start: int, end: int, limit: int) -> int | None:
         """A table's header row, or a heading in the underlined style. Returns where it ends."""
         text, first = self.text, self.text[above:start]
         if line["rule"]:
             if "|" not in first or "|" not in line["rule"] or "-" not in line["rule"]:
                 return None
-            rows = _TABLE_ROWS.match(text, end)
+            rows = _TABLE_ROWS.match(text, end, limit)
             last = rows.end() if rows else end
             self.blocks.append(Block(above, end, last, last, text[above:end], ""))
             return last
@@ -165,25 +162,9 @@ class Structure:
         self._add_heading(1 if line["underline"][0] == "=" else 2, first.strip(), above, end)
         return end
 
-    def _add_code(self, opened: re.Match[str], last: int, end: int) -> None:
-        fence = _LIST_MARKER.sub(" ", opened["margin"]) + opened["fence"]
-        self.blocks.append(Block(opened.start(), opened.end(), last, end, f"{fence}{opened['info']}\n", f"{fence}\n"))
-
     def _add_heading(self, level: int, source: str, start: int, body: int) -> None:
         parent = self.headings[-1] if self.headings else None
         while parent and parent.level >= level:
             parent.end, parent = start, parent.parent
         number, depth = len(self.headings) + 1, parent.depth + 1 if parent else 0
         self.headings.append(Heading(number, level, source, start, body, len(self.text), parent, depth))
-
-
-def _closes(opened: re.Match[str], line: re.Match[str]) -> bool:
-    if not (line["fence"] or "").startswith(opened["fence"]) or line["info"].strip() or line["margin"].strip(" \t>"):
-        return False
-    margin = opened["margin"]
-    return line["margin"].count(">") == margin.count(">") and len(line["margin"]) <= len(margin) + 3
-
-
-def _left_container(opened: re.Match[str], line: re.Match[str]) -> bool:
-    """A fence in a quote or list ends with it, closed or not; a heading at the margin shows that it has."""
-    return bool(line["hashes"]) and (len(opened["margin"]) > 3 or bool(opened["margin"].strip()))

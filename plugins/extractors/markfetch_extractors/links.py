@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from markfetch import Context, Document, Plugin, Section, hookimpl
+from markfetch import Context, Document, Plugin, Section, hookimpl, prose_spans
 
 
 class LinkSettings(Section):
@@ -31,11 +31,8 @@ _BARE_ADDRESS = r"(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*+\))*+\))*+"
 _TARGET = rf"""\(\s*+(?P<address><[^<>\n]*+>|{_BARE_ADDRESS})(?P<title>\s+"[^"\n]*+")?\s*+\)"""
 _LABEL = r"(?:[^\[\]\\`\n]|\n(?!\n)|\\.|`[^`\n]*+`|\[(?:[^\[\]\\\n]|\\.)*+\])*+"
 _TOKEN = re.compile(
-    r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?s:.*?)"
-    r"(?:^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
-    r"|\\.|(?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++"
-    rf"|(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}|<(?P<bare>https?://[^\s<>]*+)>",
-    re.MULTILINE,
+    r"\\.|(?P<ticks>`++)(?:[^`\n]|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++"
+    rf"|(?P<image>!?)\[(?P<label>{_LABEL})\]{_TARGET}|<(?P<bare>https?://[^\s<>]*+)>"
 )
 _STARTS_BLOCK = re.compile(r"(\d{1,9}(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+=]+)(?:\s|$)|>))")
 _GAP = re.compile(r"\n\n| ")
@@ -101,7 +98,7 @@ def _rewrite(markdown: str, settings: LinkSettings) -> str:
 
     pieces: list[str] = []
     done = 0
-    for token in _TOKEN.finditer(markdown):
+    for token in (token for span in prose_spans(markdown) for token in _TOKEN.finditer(markdown, *span)):
         before, after, done = markdown[done : token.start()], rewrite(token), token.end()
         if (
             not after

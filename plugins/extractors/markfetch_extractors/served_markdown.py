@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urljoin
 
-from markfetch import Document
+from markfetch import Document, prose_spans
 
 # Longer frontmatter stays in the body, where it is paged like any text.
 MAX_FRONTMATTER = 4000
@@ -25,7 +25,6 @@ _DESCRIPTIVE = frozenset(
     ["description", "summary", "subtitle", "name", "tags", "keywords", "category", "categories", "image", "license"]
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
-_FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d{1,9}[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")
 _LINK_TEXT = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
@@ -40,12 +39,13 @@ _TARGET = re.compile(
 
 def read(text: str, url: str) -> Document:
     given, body = _split(text)
-    lines = body.strip("\n").rstrip().split("\n")
+    body = body.strip("\n").rstrip()
+    lines, prose = body.split("\n"), set(_prose_lines(body))
     anchors: dict[str, int] = {}
     repeats: Counter[str] = Counter()
     first_heading, offset = None, 0
-    for index, is_prose in enumerate(_prose(lines)):
-        line = lines[index]
+    for index, line in enumerate(lines):
+        is_prose = index in prose
         if is_prose and (heading := _HEADING.match(line)):
             words, slug = _words_and_slug(heading[2])
             anchors[f"{slug}-{repeats[slug]}" if repeats[slug] else slug] = offset
@@ -107,26 +107,19 @@ def _take_fields(given: dict[str, str], url: str) -> dict[str, Any]:
     return fields
 
 
-def _prose(lines: list[str]) -> Iterator[bool]:
-    """For each line, whether it is outside fenced and indented code."""
-    fence, in_list, may_open_code = "", False, True
-    for line in lines:
-        marker = _FENCE.match(line)
-        indented = line.startswith(("    ", "\t"))
-        if fence:
-            if marker and marker[1].startswith(fence) and not line[marker.end() :].strip():
-                fence = ""
-            yield False
-        elif marker:
-            fence = marker[1]
-            yield False
-        elif not line.strip() or (indented and may_open_code and not in_list):
-            may_open_code = True
-            yield False
-        else:
-            in_list = bool(_LIST_ITEM.match(line)) or (in_list and line[0].isspace())
-            may_open_code = False
-            yield True
+def _prose_lines(markdown: str) -> Iterator[int]:
+    """The numbers of the lines that have text, and are outside fenced and indented code."""
+    in_list, may_open_code = False, True
+    first = counted = 0
+    for start, end in prose_spans(markdown):
+        first, counted = first + markdown.count("\n", counted, start), start
+        for number, line in enumerate(markdown[start:end].removesuffix("\n").split("\n"), first):
+            if not line.strip() or (line.startswith(("    ", "\t")) and may_open_code and not in_list):
+                may_open_code = True
+            else:
+                in_list = bool(_LIST_ITEM.match(line)) or (in_list and line[0].isspace())
+                may_open_code = False
+                yield number
 
 
 def _words_and_slug(heading: str) -> tuple[str, str]:

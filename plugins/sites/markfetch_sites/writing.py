@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from markfetch import Document, escape_markdown, link_target
+from markfetch import Document, escape_markdown, in_prose, link_target, with_fence_closed
 
-_FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|^(?!\d+[.)] )([^\s<>|#*+-].*)\n(=+|-{2,})[ \t]*$", re.MULTILINE)
 _SIGNS = re.compile(r"[ -/:-@\[-`{-~]*+[^\w\t -~]\W*")
 _MARKER = re.compile(r" {0,3}(?:#+\s|```|~~~|(?:=+|-{2,})\s*$)")
@@ -112,12 +111,13 @@ class Writer:
                 )
             return _HEADING.sub(lowered, text)
 
-        return in_prose(markdown, prose).strip("\n").rstrip()
+        return _in_post(markdown, prose).strip("\n").rstrip()
 
 
-def in_prose(markdown: str, change: Callable[[str], str]) -> str:
-    """Changes the text outside fenced code, and closes a fence that was left open."""
-    return "\n".join(text if is_code else change(text) for is_code, text in _runs(markdown))
+def _in_post(markdown: str, change: Callable[[str], str]) -> str:
+    """Changes someone's text outside fenced code, and closes a fence that was left open."""
+    lines = map(_unmasked, re.split(r"\r\n?|\n", markdown))
+    return with_fence_closed(in_prose("\n".join(lines), change))
 
 
 def _unmasked(line: str) -> str:
@@ -128,35 +128,12 @@ def _unmasked(line: str) -> str:
     return shown + line[lead.end() :] if _MARKER.match(shown) else line
 
 
-def _runs(markdown: str) -> Iterator[tuple[bool, str]]:
-    lines: list[str] = []
-    opener: re.Match[str] | None = None
-    for line in map(_unmasked, re.split(r"\r\n?|\n", markdown)):
-        fence = _FENCE.match(line)
-        if opener and opener[1].strip() and line and not line.startswith((" ", "\t", ">")):
-            yield True, "\n".join(lines)  # The quote or list item has ended, and its fence with it.
-            lines, opener = [], None
-        if fence and not opener:
-            if lines:
-                yield False, "\n".join(lines)
-            lines, opener = [line], fence
-            continue
-        lines.append(line)
-        if fence and opener and fence[2].startswith(opener[2]) and not fence[3].strip():
-            yield True, "\n".join(lines)
-            lines, opener = [], None
-    if opener:
-        lines.append(re.sub(r"[^\s>]", " ", opener[1]) + opener[2])
-    if lines:
-        yield opener is not None, "\n".join(lines)
-
-
 def with_links_resolved(markdown: str, resolve: Callable[[str], str]) -> str:
     def resolved(found: re.Match[str]) -> str:
         is_relative = found["url"] and not re.match(r"[a-zA-Z][\w+.-]*:|//", found["url"])
         return found["before"] + resolve(found["url"]) if is_relative else found[0]
 
-    return in_prose(markdown, lambda text: _TARGET.sub(resolved, text))
+    return _in_post(markdown, lambda text: _TARGET.sub(resolved, text))
 
 
 def address(url: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
-from markfetch import Document, Response, UnreadableError
+from markfetch import Document, Response, UnreadableError, in_prose
 from markfetch_extractors.documents import writing
 
 ToMarkdown = Callable[[str, str], str]
@@ -23,7 +23,7 @@ _FORBIDDEN = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.I
 )
 _MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|p|img|hr)\b[^<>]*>|&#?\w+;")
-_FENCE_OR_HEADING = re.compile(r"^(`{3,}).*\n(?:.*\n)*?\1$|^(#{1,6})(?= )", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}(?= )", re.MULTILINE)
 _BODIES = ("content:encoded", "content", "description", "summary", "media:description", "itunes:summary")
 
 
@@ -109,7 +109,7 @@ def _body(parent: Element, tags: tuple[str, ...], base: str, to_markdown: ToMark
         return "\n\n".join(writing.paragraph(writing.one_line(line)) for line in text.splitlines() if line.strip())
     markdown = to_markdown(f"<body>{text}", base).strip()
     # An entry's own headings belong under its title.
-    return _FENCE_OR_HEADING.sub(lambda each: "#" * min(6, len(each[2]) + 2) if each[2] else each[0], markdown)
+    return in_prose(markdown, lambda prose: _HEADING.sub(lambda hashes: f"{hashes[0]}##"[:6], prose))
 
 
 def _is_html(element: Element) -> bool:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from markfetch import Document, Response, code_block
+from markfetch import Document, Response, code_block, with_fence_closed
 from markfetch_extractors.documents import writing
 from markfetch_extractors.documents.isolation import damaged
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _EMBEDDED_IMAGE = re.compile(r"!\[([^\[\]]*)\]\((?:data|attachment):[^()]*\)|<img\s[^<>]*?src=[\"']data:[^<>]*>")
-_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})(.*)", re.MULTILINE)
 _TITLE = re.compile(r"\s*# +(.+)")
 _LANGUAGE = re.compile(r"[\w+#.-]+")
 _FORMAT_3_NAMES = {"text": "text/plain", "html": "text/html", "latex": "text/latex", "png": "image/png"}
@@ -35,7 +34,7 @@ def read(response: Response, to_markdown: Callable[[str, str], str]) -> Document
     for cell in cells:
         source = _text(cell.get("source", cell.get("input")))
         if cell["cell_type"] == "markdown":
-            blocks.append(_closed(_EMBEDDED_IMAGE.sub(lambda image: _picture(image[1]), source)))
+            blocks.append(with_fence_closed(_EMBEDDED_IMAGE.sub(lambda image: _picture(image[1]), source)))
         elif cell["cell_type"] == "heading":
             level = cell.get("level")
             blocks.append(f"{'#' * min(6, max(1, level if isinstance(level, int) else 1))} {source}")
@@ -72,7 +71,7 @@ def _result(output: dict[str, Any], from_html: Callable[[str], str]) -> str:
     data = data or {kind: output[name] for name, kind in _FORMAT_3_NAMES.items() if name in output}
     plain, html = _text(data.get("text/plain")), _text(data.get("text/html"))
     if written := _text(data.get("text/markdown") or data.get("text/latex")):
-        return _closed(written)
+        return with_fence_closed(written)
     # An object's default description says nothing; its HTML may.
     described = bool(plain) and not (plain.startswith("<") and plain.endswith(">"))
     if html and ("<table" in html or not described) and (markdown := from_html(html).strip()):
@@ -87,17 +86,6 @@ def _terminal(text: str) -> str:
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in _TERMINAL_CODE.sub("", text).split("\n"))
     shown = "\n".join(lines).strip("\n").rstrip()
     return code_block(shown, "output") if shown else ""
-
-
-def _closed(markdown: str) -> str:
-    """A fence that a cell leaves open ends with the cell."""
-    opened = ""
-    for fence, rest in _FENCE.findall(markdown):
-        if not opened and "`" not in rest:
-            opened = fence
-        elif opened and fence.startswith(opened) and not rest.strip():
-            opened = ""
-    return f"{markdown}\n{opened}" if opened else markdown
 
 
 def _picture(description: str | None) -> str:

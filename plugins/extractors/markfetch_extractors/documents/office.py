@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from markfetch import Document, TooLargeError
+from markfetch import Document, TooLargeError, in_prose
 from markfetch_extractors.documents import runs, word, workbooks, writing
 from markfetch_extractors.documents.formats import OLE, ZIP
 from markfetch_extractors.documents.isolation import damaged, encrypted
@@ -17,9 +17,7 @@ from markfetch_extractors.documents.slides import Deck
 if TYPE_CHECKING:
     from anydoc import Format
 
-_CODE_OR_TABLE = re.compile(
-    r"^(?P<fence>`{3,}).*\n(?:.*\n)*?(?P=fence)$|^(?P<table>\| .* \|\n\|(?: --- \|)+(?:\n\| .* \|$)*+)", re.MULTILINE
-)
+_TABLE = re.compile(r"^\| .* \|\n\|(?: --- \|)+(?:\n\| .* \|$)*+", re.MULTILINE)
 _CODE_OR_TARGET = re.compile(r'(`+)(?s:.+?)\1|\\.|<a id="(?P<id>[^"]*)"></a>')
 _HEADING = re.compile(r"^#{1,2} (.+)", re.MULTILINE)
 _RTF_PROPERTY = rb"\{\\%s ([^\\{}]+)\}"
@@ -121,12 +119,10 @@ def _tidy(markdown: str, write: Callable[[Sequence[Sequence[str]]], str]) -> str
     """Writes each table again without its empty rows and columns, an empty header among them."""
 
     def rewrite(found: re.Match[str]) -> str:
-        if not found["table"]:
-            return found[0]
-        header, _, *rows = found["table"].split("\n")
+        header, _, *rows = found[0].split("\n")
         return write([row[2:-2].split(" | ") for row in (header, *rows)])
 
-    return _CODE_OR_TABLE.sub(rewrite, markdown).strip() if "| --- |" in markdown else markdown
+    return in_prose(markdown, lambda prose: _TABLE.sub(rewrite, prose)).strip() if "| --- |" in markdown else markdown
 
 
 def _lift_targets(markdown: str) -> tuple[str, dict[str, int]]:
