@@ -37,6 +37,11 @@ class SearchResult:
     extra: Mapping[str, str | int] = field(default_factory=dict)
     """More facts. A `published` date is shown before the snippet."""
 
+    def __post_init__(self) -> None:
+        # Here it fails the plugin that passed on a service's null, and the next backend gets its turn.
+        if not all(isinstance(text, str) for text in (self.title, self.url, self.snippet)):
+            raise TypeError("a search result's title, url and snippet must be strings")
+
 
 @dataclass(frozen=True)
 class SearchResults:

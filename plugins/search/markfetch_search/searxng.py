@@ -26,6 +26,7 @@ from markfetch import (
     hookimpl,
 )
 from markfetch_search.engine_names import resolved
+from markfetch_search.shapes import list_at, object_at, object_in, text_at, texts_at
 
 if TYPE_CHECKING:
     from markfetch import Context
@@ -74,7 +75,7 @@ class SearxngSettings(Section):
 async def _check(context: Context[SearxngSettings]) -> str:
     """With no query, the instance shows whether it allows JSON, and asks no engine."""
     page = await _answer(context, {"format": "json"}, time.monotonic() + CHECK_TIMEOUT)
-    if page.status != 400 or "error" not in _json_object(page):
+    if page.status != 400 or "error" not in object_in(page):
         _results_in(page)
     return "The instance answers in JSON."
 
@@ -105,8 +106,8 @@ async def search(query: SearchQuery, context: Context[SearxngSettings]) -> Searc
     parameters, notes = _parameters(query, context.settings, catalogue)
     first = await _page(context, parameters, deadline)
     results, engines = await _paged(context, parameters, deadline, first, query.count, notes)
-    unresponsive = {str(pair[0]): str(pair[1]) for pair in first.get("unresponsive_engines") or () if len(pair) > 1}
-    answers = [_text(each.get("answer") if isinstance(each, dict) else each) for each in first.get("answers") or ()]
+    unresponsive = {pair[0]: pair[1] for pair in map(texts_at, list_at(first, "unresponsive_engines")) if len(pair) > 1}
+    answers = [text_at(each, "answer") or text_at(each) for each in list_at(first, "answers")]
     if unresponsive and not results and not any(answers):
         causes = ", ".join(f"{name} ({reason})" for name, reason in unresponsive.items())
         raise BlockedError(
@@ -123,7 +124,7 @@ async def search(query: SearchQuery, context: Context[SearxngSettings]) -> Searc
         unresponsive=unresponsive,
         available_engines=tuple(discovery.result()["engines"]) if discovery.done() else (),
         answers=tuple(filter(None, answers)),
-        suggestions=tuple(filter(None, map(_text, first.get("corrections") or ()))),
+        suggestions=tuple(texts_at(first, "corrections")),
     )
 
 
@@ -182,10 +183,10 @@ async def _paged(
     engines: dict[str, None] = {}
     for number in range(2, MAX_PAGES + 2):
         before = len(results)
-        for item in (*page["results"], *(page.get("infoboxes") or ())):
-            if isinstance(item, dict) and (result := _result(item)):
+        for item in (*page["results"], *list_at(page, "infoboxes")):
+            if result := _result(item):
                 results.setdefault(result.url, result)
-                engines |= dict.fromkeys(filter(None, map(_text, item.get("engines") or [item.get("engine")])))
+                engines |= dict.fromkeys(texts_at(item, "engines") or filter(None, [text_at(item, "engine")]))
         if len(results) >= count or len(results) == before or number > MAX_PAGES:
             break
         try:
@@ -196,18 +197,14 @@ async def _paged(
     return list(results.values()), tuple(engines)
 
 
-def _result(item: dict[str, Any]) -> SearchResult | None:
+def _result(item: object) -> SearchResult | None:
     """An infobox, which is how Wikipedia answers by default, has its title in `infobox` and its address in `id`."""
-    url = _text(item.get("url")) or _text(item.get("id"))
+    url = text_at(item, "url") or text_at(item, "id")
     if not url.startswith(("http://", "https://")):
         return None
-    date = _text(item.get("publishedDate"))[:10]
-    title = _text(item.get("title")) or _text(item.get("infobox"))
-    return SearchResult(title, url, _text(item.get("content")), {"published": date} if date else {})
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else ""
+    date = text_at(item, "publishedDate")[:10]
+    title = text_at(item, "title") or text_at(item, "infobox")
+    return SearchResult(title, url, text_at(item, "content"), {"published": date} if date else {})
 
 
 async def _get(context: Context[SearxngSettings], path: str, parameters: dict[str, object], timeout: float) -> Response:
@@ -242,21 +239,13 @@ async def _answer(context: Context[SearxngSettings], parameters: dict[str, objec
 
 
 def _results_in(response: Response) -> dict[str, Any]:
-    page = _json_object(response)
+    page = object_in(response)
     if response.status != 200:
-        cause = f": {_text(page.get('error'))[:200]}" if page.get("error") else ""
+        cause = f": {text_at(page, 'error')[:200]}" if page.get("error") else ""
         raise FetchError(f"The instance answered HTTP {response.status}{cause}.", "See its log.")
     if not isinstance(page.get("results"), list):
         raise FetchError("The reply is not SearXNG's JSON.", "Check SEARXNG_URL, and any sign-in in front of it.")
     return page
-
-
-def _json_object(response: Response) -> dict[str, Any]:
-    try:
-        found = json.loads(response.body)
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
 
 
 async def _catalogue(context: Context[SearxngSettings]) -> Catalogue:
@@ -266,16 +255,19 @@ async def _catalogue(context: Context[SearxngSettings]) -> Catalogue:
     if remembered := await context.recall("catalogue"):
         return dict(json.loads(remembered))
     try:
-        config = _json_object(await _get(context, "/config", {}, DISCOVERY_TIMEOUT))
-        names = [each["name"] for each in config["engines"]]
-        general = [
-            each["name"]
-            for each in config["engines"]
-            if each.get("enabled") and "general" in each["categories"] and not _MINOR_ENGINE.search(each["name"])
-        ]
-        categories = [name for each in config["engines"] for name in each["categories"]]
-    except (MarkfetchError, LookupError, TypeError):
-        names, general, categories = [], [], []
+        listed = list_at(object_in(await _get(context, "/config", {}, DISCOVERY_TIMEOUT)), "engines")
+    except MarkfetchError:
+        listed = []
+    names = [name for each in listed if (name := text_at(each, "name"))]
+    general = [
+        name
+        for each in map(object_at, listed)
+        if (name := text_at(each, "name"))
+        and each.get("enabled")
+        and "general" in texts_at(each, "categories")
+        and not _MINOR_ENGINE.search(name)
+    ]
+    categories = [name for each in listed for name in texts_at(each, "categories")]
     catalogue = {
         "engines": general if names else list(dict.fromkeys([*context.settings.default_engines, *_USUAL_ENGINES])),
         "others": [name for name in names if name not in general],

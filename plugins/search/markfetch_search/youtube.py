@@ -22,6 +22,7 @@ from markfetch import (
     UnavailableError,
     hookimpl,
 )
+from markfetch_search.shapes import list_at, object_at, object_in, text_at
 
 if TYPE_CHECKING:
     from markfetch import Context
@@ -33,7 +34,7 @@ _CHANNEL = re.compile(
     r"(?:(?P<id>UC[\w-]{22})|@?(?P<name>[^\s/?#@]+))(?:[/?#]\S*)?"
 )
 _RULE = re.compile(r"([^\w\s.]|_)\1{3,}")  # Descriptions are full of drawn lines, which would use up the snippet.
-_DURATION = re.compile(r"P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?")
+_DURATION = re.compile(r"P(?:(\d{1,9})D)?T?(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?")
 
 
 class YoutubeSearchSettings(Section):
@@ -80,10 +81,10 @@ async def search(query: SearchQuery, context: Context[YoutubeSearchSettings]) ->
     if items:
         try:
             videos = await _call(context, "videos", part="snippet,statistics,contentDetails", id=",".join(items))
-            details = {video["id"]: video for video in videos.get("items", ())}
+            details = {text_at(video, "id"): video for video in list_at(videos, "items")}
         except MarkfetchError as error:
             notes.append(f"Views and durations are missing: {error.message}")
-    results = (_result(video_id, snippet, details.get(video_id, {})) for video_id, snippet in items.items())
+    results = (_result(video_id, snippet, details.get(video_id)) for video_id, snippet in items.items())
     return SearchResults(tuple(results), "youtube", tuple(notes))
 
 
@@ -97,10 +98,11 @@ async def _channel_id(context: Context[YoutubeSearchSettings], typed: str) -> st
     lookup = {"forUsername": name} if found["legacy"] else {"forHandle": f"@{name}"}
     if known := await context.recall(key := str(lookup).lower()):
         return known
-    if not (items := (await _call(context, "channels", part="id", **lookup)).get("items")):
+    items = list_at(await _call(context, "channels", part="id", **lookup), "items")
+    if not items or not (channel := text_at(items[0], "id")):
         raise InvalidRequestError(f"YouTube has no channel @{name}.", hint)
-    await context.remember(key, items[0]["id"], 86400)
-    return str(items[0]["id"])
+    await context.remember(key, channel, 86400)
+    return channel
 
 
 async def _items(
@@ -113,34 +115,34 @@ async def _items(
         page = await _call(
             context, method, part="snippet", maxResults=limit - len(found), pageToken=token, **parameters
         )
-        for item in page.get("items", ()):
-            snippet = item.get("snippet", {})
+        for item in list_at(page, "items"):
+            snippet = object_at(item, "snippet")
             if method == "search":  # This method alone escapes its texts.
                 snippet = {name: unescape(text) if isinstance(text, str) else text for name, text in snippet.items()}
-            if video_id := (snippet.get("resourceId") or item["id"]).get("videoId"):
+            if video_id := text_at(snippet, "resourceId", "videoId") or text_at(item, "id", "videoId"):
                 found.setdefault(video_id, snippet)
-        if len(found) >= limit or not page.get("items") or not (token := page.get("nextPageToken")):
+        if len(found) >= limit or not page.get("items") or not (token := text_at(page, "nextPageToken")):
             break
     return dict(list(found.items())[:limit])
 
 
-def _result(video_id: str, snippet: dict[str, Any], details: dict[str, Any]) -> SearchResult:
-    snippet = snippet | details.get("snippet", {})
-    views = str(details.get("statistics", {}).get("viewCount", ""))
-    live = snippet.get("liveBroadcastContent", "none")
-    facts = {
-        "channel": snippet.get("channelTitle"),
-        "published": snippet.get("publishedAt", "")[:10],
-        "duration": _clock(details.get("contentDetails", {}).get("duration", "")) if live == "none" else live,
-        "views": int(views) if views.isdecimal() else None,
+def _result(video_id: str, snippet: dict[str, Any], details: object) -> SearchResult:
+    snippet = snippet | object_at(details, "snippet")
+    views = text_at(details, "statistics", "viewCount")
+    live = text_at(snippet, "liveBroadcastContent") or "none"
+    facts: dict[str, str | int] = {
+        "channel": text_at(snippet, "channelTitle"),
+        "published": text_at(snippet, "publishedAt")[:10],
+        "duration": _clock(text_at(details, "contentDetails", "duration")) if live == "none" else live,
+        "views": int(views) if views.isdecimal() and len(views) < 20 else "",
         "video_id": video_id,
-        "channel_id": snippet.get("channelId"),
+        "channel_id": text_at(snippet, "channelId"),
     }
     return SearchResult(
-        snippet.get("title", ""),
+        text_at(snippet, "title"),
         f"https://www.youtube.com/watch?v={video_id}",
-        _RULE.sub(" ", snippet.get("description", "")),
-        {name: value for name, value in facts.items() if value not in (None, "")},
+        _RULE.sub(" ", text_at(snippet, "description")),
+        {name: value for name, value in facts.items() if value != ""},
     )
 
 
@@ -160,18 +162,18 @@ async def _call(context: Context[YoutubeSearchSettings], method: str, **paramete
         headers={"x-goog-api-key": key},  # Not in the URL, which logs and errors quote.
         access=Access.API,
     )
-    try:
-        reply = dict(response.json())
-    except (ValueError, TypeError):
-        raise FetchError(f"YouTube answered HTTP {response.status} without JSON.", "Try again later.") from None
+    if not (reply := object_in(response)):
+        raise FetchError(f"YouTube answered HTTP {response.status} without JSON.", "Try again later.")
     if response.status == 200:
+        if not isinstance(items := reply.get("items", []), list) or not all(map(object_at, items)):
+            raise FetchError("YouTube sent a reply of an unexpected form.", "Try again later.")
         return reply
-    error = reply["error"] if isinstance(reply.get("error"), dict) else {}
-    reasons = {each.get("reason") for each in (*error.get("errors", ()), *error.get("details", ()))}
+    causes = (*list_at(reply, "error", "errors"), *list_at(reply, "error", "details"))
+    reasons = {text_at(each, "reason") for each in causes}
     if "playlistNotFound" in reasons:  # A channel that has uploaded nothing.
         return {}
     # Google quotes the key in some messages.
-    raise _failure(response.status, reasons, str(error.get("message", "")).replace(key, "[key]")[:300])
+    raise _failure(response.status, reasons, text_at(reply, "error", "message").replace(key, "[key]")[:300])
 
 
 def _failure(status: int, reasons: set[str], message: str) -> MarkfetchError:
