@@ -17,8 +17,9 @@ from markfetch.operations.base import Call
 from markfetch.operations.batch import Fetched, load_each
 from markfetch.operations.crawl import CrawlOptions, SiteMap, explore, whole_site_crawler
 from markfetch.operations.diff import Change, DiffOptions, find_change
-from markfetch.operations.fetch import Options, ReadOptions, ViewOptions, load, view_of
+from markfetch.operations.fetch import load, view_of
 from markfetch.operations.links import LinkOptions, find_links
+from markfetch.operations.options import Options, ReadOptions, ViewOptions
 from markfetch.operations.raw import load_text
 from markfetch.reading.links import Link
 from markfetch.reading.views import View

@@ -13,7 +13,7 @@ from markfetch.doors.mcp import build_server
 from markfetch.doors.toolbox import Toolbox
 from markfetch.operations.base import Call
 from markfetch.operations.batch import fetch_each, load_each
-from markfetch.operations.fetch import PageOptions
+from markfetch.operations.options import PageOptions
 
 LONG = "\n\n".join(f"Paragraph {n} tells of the tide and the wind at the outer mark." for n in range(1500))
 

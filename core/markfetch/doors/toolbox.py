@@ -16,7 +16,7 @@ from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError, Se
 from markfetch.host import Host
 from markfetch.operations.base import Call, Operation
 from markfetch.operations.catalogue import OPERATIONS
-from markfetch.operations.fetch import ReadOptions
+from markfetch.operations.options import ReadOptions
 from markfetch.operations.schema import input_schema
 from markfetch.reply import Reply
 from markfetch.search.backends import backends

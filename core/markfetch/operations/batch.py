@@ -14,7 +14,8 @@ from markfetch.document import Document
 from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError
 from markfetch.net.urls import normalise
 from markfetch.operations.base import Call, Operation, Parameters
-from markfetch.operations.fetch import MAX_QUERY, BatchOptions, Options, capped, fragment_of, load, shelf_of
+from markfetch.operations.fetch import load, shelf_of
+from markfetch.operations.options import MAX_QUERY, BatchOptions, Options, capped, fragment_of
 from markfetch.policy import site_of
 from markfetch.reading.budget import fit
 from markfetch.reading.finding import find

@@ -17,8 +17,7 @@ from markfetch.crawling.frontier import SitePage
 from markfetch.crawling.scope import identity
 from markfetch.errors import InvalidRequestError
 from markfetch.operations.base import Call, Operation, Parameters
-from markfetch.operations.fetch import MAX_QUERY, ContentOptions, Options, Url, capped
-from markfetch.operations.links import Paging
+from markfetch.operations.options import MAX_QUERY, ContentOptions, Options, Paging, Url, capped
 from markfetch.reading.budget import fit, paged
 from markfetch.reading.finding import find
 from markfetch.reading.links import Link

@@ -12,9 +12,8 @@ from pydantic import Field
 from markfetch.errors import InvalidRequestError, UnavailableError, UnreadableError
 from markfetch.escaping import code_block
 from markfetch.operations.base import Call, Operation
-from markfetch.operations.fetch import ContentOptions, Url
 from markfetch.operations.history import History
-from markfetch.operations.links import Paging
+from markfetch.operations.options import ContentOptions, Paging, Url
 from markfetch.reading.budget import paged
 from markfetch.reading.differences import compare
 from markfetch.reply import Reply

@@ -9,22 +9,13 @@ from pydantic import Field, model_validator
 
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
-from markfetch.operations.base import Call, Operation, Parameters
-from markfetch.operations.fetch import Options, Url, capped
+from markfetch.operations.base import Call, Operation
+from markfetch.operations.options import Options, Paging, Url
 from markfetch.reading.budget import paged
 from markfetch.reading.links import Link, in_html, in_markdown
-from markfetch.reading.views import DEFAULT_BUDGET
 from markfetch.reply import Reply
 
 KEPT_LINKS = 20_000
-
-
-class Paging(Parameters):
-    start_index: int = Field(0, ge=0, description="`nextIndex` from the last reply.")
-    max_chars: int | None = Field(None, ge=500, le=200_000, description="Reply size.")
-
-    def budget(self, host: Host) -> int:
-        return capped(host, self.max_chars or DEFAULT_BUDGET)
 
 
 class LinkOptions(Options):

@@ -8,7 +8,7 @@ from pydantic import Field
 from markfetch.errors import UnreadableError
 from markfetch.exchange import Response
 from markfetch.operations.base import Call, Operation
-from markfetch.operations.fetch import Options, Url, capped
+from markfetch.operations.options import Options, Url, capped
 from markfetch.reading.budget import paged
 from markfetch.reply import Reply
 

@@ -22,7 +22,8 @@ from markfetch.errors import InvalidRequestError, MarkfetchError
 from markfetch.net.urls import normalise
 from markfetch.operations.base import Call
 from markfetch.operations.batch import Fetched, load_each, site_or_blank
-from markfetch.operations.fetch import ReadOptions, load, view_of
+from markfetch.operations.fetch import load, view_of
+from markfetch.operations.options import ReadOptions
 from markfetch.state.memo import CacheUse
 
 MAX_LIST_BYTES = 50_000_000

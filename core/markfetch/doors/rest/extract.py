@@ -17,7 +17,8 @@ from markfetch.errors import BlockedError, MarkfetchError, RateLimitError
 from markfetch.net.urls import normalise, without_fragment
 from markfetch.operations.base import Call
 from markfetch.operations.batch import BatchParameters, Fetched, load_each
-from markfetch.operations.fetch import ReadOptions, capped, load, view_of
+from markfetch.operations.fetch import load, view_of
+from markfetch.operations.options import ReadOptions, capped
 from markfetch.policy import site_of
 from markfetch.reading.budget import check_start
 from markfetch.search.citations import citation, favicon, pages_have_favicons
