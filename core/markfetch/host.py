@@ -222,14 +222,17 @@ class Host:
         alike = replace(request, deadline=None, timeout=request.timeout if request.wait_for else None, fresh=False)
         key = key_of(kind.type.__name__, kind.use_sites, alike)
         ttl = self.settings.cache.ttl(self.settings.cache.extract)
-        if not request.fresh:
-            return await self.memo.get(
-                key, kind.type, produce, ttl, kind.size, timeout=request.timeout, deadline=request.deadline, keep=_lasts
-            )
-        value = await produce()
-        if ttl and _lasts(value):  # Or the next call would go back to the older copy.
-            await self.state.set(key, value, ttl, kind.size(value))
-        return value, "bypass"
+        return await self.memo.get(
+            key,
+            kind.type,
+            produce,
+            ttl,
+            kind.size,
+            fresh=request.fresh,
+            timeout=request.timeout,
+            deadline=request.deadline,
+            keep=_lasts,
+        )
 
     def _check_network(self) -> None:
         """A bad value stops start-up, and not the first fetch."""

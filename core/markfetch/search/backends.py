@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from markfetch.errors import FetchError, MarkfetchError, SettingsError, UnavailableError
@@ -53,12 +54,8 @@ async def find(
         raise UnavailableError(f"No {query.kind} search is set up{f' ({lacks})' if lacks else ''}.", "Do not retry.")
     key = key_of("search", [plugin.name for plugin in plugins], query)
     ttl = host.settings.cache.ttl(host.settings.cache.search)
-    if not fresh:
-        return await host.memo.get(key, SearchResults, lambda: _first(host, plugins, query, deadline), ttl, _size)
-    found = await _first(host, plugins, query, deadline)
-    if ttl:  # Or the next call would go back to the older results.
-        await host.state.set(key, found, ttl, _size(found))
-    return found, "bypass"
+    ask = partial(_first, host, plugins, query, deadline)
+    return await host.memo.get(key, SearchResults, ask, ttl, _size, fresh=fresh)
 
 
 def _size(found: SearchResults) -> int:

@@ -49,6 +49,7 @@ class Memo:
         ttl: float,
         size: Callable[[T], int],
         *,
+        fresh: bool = False,
         timeout: float | None = None,
         deadline: float | None = None,
         keep: Callable[[T], bool] = lambda _value: True,
@@ -56,7 +57,17 @@ class Memo:
         """A failure is never kept, nor what `keep` refuses. The work is cancelled when its last waiter is.
 
         `timeout` and `deadline` are those that `produce` works to. No caller fails for another's lack of time.
+        `fresh` does the work again, and replaces what is cached.
         """
+
+        async def produce_and_keep() -> T:
+            value = await produce()
+            if ttl and keep(value):
+                await self._state.set(key, value, ttl, size(value))
+            return value
+
+        if fresh:
+            return await produce_and_keep(), "bypass"
         if ttl and (value := await self._state.get(key, kind)) is not None:
             return value, "hit"
 
@@ -66,10 +77,7 @@ class Memo:
             async with self._state.exclusive(key):
                 if (value := await self._state.get(key, kind)) is not None:
                     return value, "hit"
-                value = await produce()
-                if keep(value):
-                    await self._state.set(key, value, ttl, size(value))
-                return value, "miss"
+                return await produce_and_keep(), "miss"
 
         route = (key, timeout, deadline is None)
         while True:
