@@ -39,8 +39,8 @@ class Section(BaseModel):
         read = dict(given)
         for key, value in given.items():
             if isinstance(value, str) and key in cls.model_fields:
-                choices = _choices(cls.model_fields[key].annotation)
-                read[key] = next((choice for choice in choices if str(choice).lower() == value.lower()), value)
+                choices, typed = _choices(cls.model_fields[key].annotation), value.strip().lower()
+                read[key] = next((choice for choice in choices if str(choice).lower() == typed), value)
         return read
 
 

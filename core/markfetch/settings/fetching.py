@@ -46,11 +46,6 @@ class PolicySettings(Section):
     honest_ua: bool = False
     rate_limit_per_domain: int = Field(10, ge=0)
 
-    @field_validator("compliance_mode", mode="before")
-    @classmethod
-    def _in_any_case(cls, mode: object) -> object:
-        return mode.strip().lower() if isinstance(mode, str) else mode
-
     @property
     def strict(self) -> bool:
         return self.compliance_mode == "strict"

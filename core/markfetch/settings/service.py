@@ -12,10 +12,6 @@ from markfetch.settings.base import CommaList, Section
 _HOST_NAME = re.compile(r"\*|(\*?\.)?[\w-]+(\.[\w-]+)*", re.ASCII)
 
 
-def _lower(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
 def _one_a_core(value: object) -> object:
     if value != "auto":
         return value
@@ -30,7 +26,7 @@ class ServerSettings(Section):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(3030, ge=0, le=65535)
     workers: Annotated[int, BeforeValidator(_one_a_core)] = Field(1, ge=1, le=256)
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     cors: bool = False
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
