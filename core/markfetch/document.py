@@ -20,7 +20,11 @@ _MARKUP = b"-*>|`#["
 
 def running_text(markdown: str) -> str:
     """Without images and link targets, which are not words on the page."""
-    return _LINK_TARGET.sub("", _IMAGE.sub("", markdown) if "![" in markdown else markdown)
+    return without_link_targets(_IMAGE.sub("", markdown) if "![" in markdown else markdown)
+
+
+def without_link_targets(markdown: str) -> str:
+    return _LINK_TARGET.sub("", markdown)
 
 
 def count_words(text: str) -> int:

@@ -83,3 +83,8 @@ class UnreadableError(MarkfetchError):
 
 class UnavailableError(MarkfetchError):
     """What the call needs is not installed, not configured or not reachable."""
+
+
+def internal_error(crash: Exception) -> MarkfetchError:
+    """Only its type is shown: its own text may quote a secret."""
+    return MarkfetchError(f"Internal error ({type(crash).__name__}).", "See the log.")

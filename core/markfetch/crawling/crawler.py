@@ -14,7 +14,7 @@ from markfetch.crawling.frontier import Frontier, SitePage
 from markfetch.crawling.listings import Entry, Listings
 from markfetch.crawling.scope import Scope, identity, is_document
 from markfetch.document import Document
-from markfetch.errors import FetchError, MarkfetchError, RateLimitError, StatusError
+from markfetch.errors import FetchError, MarkfetchError, RateLimitError, StatusError, internal_error
 from markfetch.exchange import Request, Response
 from markfetch.host import Host
 from markfetch.net.urls import may_share_credentials, normalise
@@ -211,7 +211,7 @@ class Crawler:
     def _failure(self, page: SitePage, error: Exception) -> Visit:
         if not isinstance(error, MarkfetchError):
             log.error("A page of a crawl failed", exc_info=error)
-            error = MarkfetchError(f"Internal error ({type(error).__name__}).", "See the log.")
+            error = internal_error(error)
         self.frontier.forget(page)
         self.failed.append(Visit(page, error=error))
         return self.failed[-1]

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from markfetch.doors.warming import WarmUp
-from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError, SettingsError
+from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError, SettingsError, internal_error
 from markfetch.host import Host
 from markfetch.operations.base import Call, Operation
 from markfetch.operations.catalogue import OPERATIONS
@@ -161,7 +161,7 @@ class Toolbox:
         except Exception as error:
             outcome = "crash"
             log.exception("%s failed", tool.name)
-            raise MarkfetchError(f"Internal error ({type(error).__name__}).", "See the server's log.") from None
+            raise internal_error(error) from None
         finally:
             seconds = time.monotonic() - started
             log.debug("%s: %s in %.0f ms", tool.name, outcome, 1000 * seconds)

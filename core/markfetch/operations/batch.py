@@ -11,12 +11,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from markfetch.document import Document
-from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError
-from markfetch.net.urls import normalise
+from markfetch.errors import FetchError, InvalidRequestError, MarkfetchError, internal_error
+from markfetch.net.urls import normalise, site_of
 from markfetch.operations.base import Call, Operation, Parameters
 from markfetch.operations.fetch import load, shelf_of
 from markfetch.operations.options import MAX_QUERY, BatchOptions, Options, capped, fragment_of
-from markfetch.policy import site_of
 from markfetch.reading.budget import fit
 from markfetch.reading.finding import find
 from markfetch.reading.structure import shortened
@@ -105,7 +104,7 @@ async def _outcome(
         return Fetched(index, url, error=FetchError("The call's time ran out first.", "Fetch this page by itself."))
     except Exception as error:
         log.exception("A page of a batch failed")
-        return Fetched(index, url, error=MarkfetchError(f"Internal error ({type(error).__name__}).", "See the log."))
+        return Fetched(index, url, error=internal_error(error))
     return Fetched(index, url, document, cache=cache)
 
 

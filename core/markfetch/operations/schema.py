@@ -17,6 +17,11 @@ def input_schema(parameters: type[Parameters]) -> dict[str, Any]:
     }
 
 
+def without_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an optional value, with the keywords of its own type at the top."""
+    return next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), {}) | schema
+
+
 def _plain(schema: dict[str, Any]) -> dict[str, Any]:
-    schema = next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), {}) | schema
+    schema = without_null(schema)
     return {key: schema[key] for key in _KEPT if schema.get(key) not in (None, [], {})}

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from markfetch.document import Document, count_words
+from markfetch.document import Document, count_words, without_link_targets
 from markfetch.exchange import Response
 
 # Above this, a result is more than menus and a footer, whatever else the page holds.
@@ -12,7 +12,6 @@ ORDINARY_PARAGRAPHS = 15
 # A page with fewer words than this says nothing yet.
 BLANK_WORDS = 3
 
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _PARAGRAPH = re.compile(rb"</p>")
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")
 _CODE = (
@@ -43,7 +42,7 @@ def is_shell(response: Response, document: Document | None, min_chars: int, *, h
         return False
     ceiling = max(FURNITURE_CHARS, min_chars)
     # Only the start is measured, so that an ordinary page costs microseconds.
-    if document and len(_prose(document.markdown[: 8 * ceiling])) >= ceiling:
+    if document and len(without_link_targets(document.markdown[: 8 * ceiling])) >= ceiling:
         return False
     if not document and next(islice(_PARAGRAPH.finditer(response.body), ORDINARY_PARAGRAPHS, None), None):
         return False
@@ -56,7 +55,7 @@ def is_shell(response: Response, document: Document | None, min_chars: int, *, h
     plea = " ".join(each.text for each in page.select("noscript"))
     page.remove("noscript, script, style, template, svg")
     whole = page.to_text()
-    text = _prose(document.markdown) if document else " ".join(whole.split())
+    text = without_link_targets(document.markdown) if document else " ".join(whole.split())
     if len(text) >= ceiling:
         return False
 
@@ -92,7 +91,3 @@ def is_better(rendered: Document, plain: Document) -> bool:
 
 def _is_placeholder(text: str) -> bool:
     return len(text) < 160 and bool(_PLACEHOLDER.match(text) or ("\n" not in text and _PLACEHOLDER.search(text)))
-
-
-def _prose(markdown: str) -> str:
-    return _LINK_TARGET.sub("", markdown)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 
 from markfetch.doors.toolbox import REST_NAMES
 from markfetch.operations.base import Parameters
+from markfetch.operations.schema import without_null
 
 ParametersT = TypeVar("ParametersT", bound=Parameters)
 
@@ -66,7 +67,7 @@ def body_model(
 
 
 def _field(parameter: str, declared: dict[str, Any], needed: bool) -> tuple[Any, Any]:
-    declared = next((each for each in declared.get("anyOf", ()) if each.get("type") != "null"), {}) | declared
+    declared = without_null(declared)
     kind: Any = Literal[*declared["enum"]] if "enum" in declared else _WIDER.get(parameter, _TYPES[declared["type"]])
     kind = Annotated[kind, Field(**{bound: declared[key] for key, bound in _BOUNDS.items() if key in declared})]
     text = declared.get("description")
