@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 
 from markfetch import code_block
 from markfetch_extractors.invisible import strip_invisible
-from markfetch_sites.writing import Comment, Writer, with_links_resolved
+from markfetch_sites.user_markdown import with_links_resolved
+from markfetch_sites.writing import Comment, Writer
 
 
 def rendered(writer):

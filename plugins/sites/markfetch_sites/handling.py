@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -80,3 +81,8 @@ def text_in(root: Tree | Element | None, *selectors: str) -> str:
 def attribute_in(root: Tree | Element, selector: str, name: str) -> str:
     element = root.select_one(selector)
     return (element.attr(name) or "") if element is not None else ""
+
+
+def number_in(text: str | None) -> int | None:
+    found = re.search(r"-?\d+", (text or "").replace(",", ""))
+    return int(found[0]) if found else None

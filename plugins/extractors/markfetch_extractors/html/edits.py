@@ -30,6 +30,11 @@ def has_text(node: Node) -> bool:
     return next(node.stripped_strings, None) is not None
 
 
+def first_text(element: Element) -> Text | None:
+    """The first text node inside it that is not blank."""
+    return next((node for node in element.descendants if isinstance(node, Text) and node.data.strip()), None)
+
+
 def is_all_of(whole: Element, part: Element) -> bool:
     """Whether `part`, which is inside `whole`, holds all its text. The cost does not depend on the size of `whole`."""
     strings = list(part.stripped_strings)

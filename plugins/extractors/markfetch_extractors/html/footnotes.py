@@ -9,7 +9,17 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import discard, has_text, is_all_of, make, names_of, neighbour, words_of
+from markfetch_extractors.html.edits import (
+    HEADINGS,
+    discard,
+    first_text,
+    has_text,
+    is_all_of,
+    make,
+    names_of,
+    neighbour,
+    words_of,
+)
 from markfetch_extractors.html.page import Page
 
 # No page can hold these: a tag name in HTML starts with a letter.
@@ -108,7 +118,7 @@ def _numbered(body: Element) -> list[_Found]:
 
 
 def _begins_with(block: Element, number: Element) -> bool:
-    first = next((node for node in block.descendants if isinstance(node, Text) and node.data.strip()), None)
+    first = first_text(block)
     return first is not None and number in islice(first.ancestors, 3)
 
 
@@ -138,7 +148,7 @@ def _note_at(target: Element, starts: set[Element]) -> Element | None:
             return None
     if note is None or note.tag == "body" or not 1 < len(note.text.strip()) < _LONGEST_NOTE:
         return None
-    return None if note.matches("h1, h2, h3, h4, h5, h6") or note.find(["h1", "h2", "h3"]) else note
+    return None if note.matches(HEADINGS) or note.find(["h1", "h2", "h3"]) else note
 
 
 def _opens(block: Element, target: Element) -> bool:
@@ -207,7 +217,7 @@ def _definition(note: Footnote) -> Element:
         leads_back = (link.attr("href") or "#").startswith("#") or "↩" in text
         if "back" in names_of(link) or (leads_back and _BACK_LINK.fullmatch(text.strip("[]()."))):
             discard(link)
-    first = next((node for node in body.descendants if isinstance(node, Text) and node.data.strip()), None)
+    first = first_text(body)
     if first is not None:
         # The note's own number, or what is left of it.
         own_number = rf"\s*(?:[\[(]?{re.escape(note.label)}(?:[\]).:]+(?!\d)|\s*$)|\[?\]|[.:)^](?=\s|$))"

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from markfetch_extractors.html.edits import BLOCKS, HEADINGS, is_all_of, is_empty, make, words_of
+from markfetch_extractors.html.edits import BLOCKS, HEADINGS, first_text, is_all_of, is_empty, make, words_of
 
 Grid = list[list[Element | None]]
 
@@ -226,7 +226,7 @@ def _flatten(cell: Element) -> None:
     for items in cell.select("ul, ol"):
         start = items.attr("start") or ""
         for number, item in enumerate(_children(items, "li"), int(start[:9]) if start.isdecimal() else 1):
-            first = next((node for node in item.descendants if isinstance(node, Text) and node.data.strip()), None)
+            first = first_text(item)
             if first is not None:
                 holder = (
                     first.parent.closest("a, code, b, strong, em, i") if isinstance(first.parent, Element) else None

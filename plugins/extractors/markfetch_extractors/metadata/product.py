@@ -165,9 +165,8 @@ def _amount(text: str) -> Decimal | None:
 
 
 def _written(amount: Decimal) -> str:
-    if (
-        amount.as_tuple().exponent == -3 and amount < 1000
-    ):  # `25.000` may well mean thousands, so it stays as the shop wrote it
+    # `25.000` may well mean thousands, so it stays as the shop wrote it.
+    if amount.as_tuple().exponent == -3 and amount < 1000:
         return f"{amount:f}"
     if amount == amount.to_integral_value():
         return f"{amount:.0f}"

@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote, urljoin
 from markfetch import Document, Response, code_block, escape_markdown, markdown_link
 from markfetch_sites.github.api import Api
 from markfetch_sites.handling import json_of
-from markfetch_sites.writing import Writer, day, with_links_resolved
+from markfetch_sites.user_markdown import with_links_resolved
+from markfetch_sites.writing import Writer, day
 
 MAX_LISTED = 1000
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdown")

@@ -6,7 +6,8 @@ from typing import Any
 from markfetch import Document
 from markfetch_sites.reddit.posts import CutOff, Post, Reply, listing, thread
 from markfetch_sites.reddit.targets import SITE, Target
-from markfetch_sites.writing import day, with_links_resolved
+from markfetch_sites.user_markdown import with_links_resolved
+from markfetch_sites.writing import day
 
 Thing = dict[str, Any]
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 from markfetch import Document
-from markfetch_sites.handling import attribute_in, text_in
+from markfetch_sites.handling import attribute_in, number_in, text_in
 from markfetch_sites.reddit.posts import CutOff, Post, Reply, listing, thread
 from markfetch_sites.reddit.targets import SITE, Target
 
@@ -34,7 +33,7 @@ def read(tree: Tree, target: Target, context: Context[Any]) -> Document | None:
         return listing(posts, target, after[0])
     if (element := tree.select_one(".post.highlighted")) is None:
         return None
-    total = _number(text_in(tree, "#comment_count"))
+    total = number_in(text_in(tree, "#comment_count"))
     return thread(_post(element, target, context, total), list(_entries(tree, context)), target)
 
 
@@ -52,8 +51,8 @@ def _post(element: Element, target: Target, context: Context[Any], total: int | 
         or target.path.partition("/comment/")[0],
         author=text_in(element, ".post_author").removeprefix("u/"),
         subreddit=text_in(element, ".post_subreddit"),
-        score=_number(attribute_in(element, ".post_score", "title")),
-        comments=_number(attribute_in(element, ".post_comments", "title")) if total is None else total,
+        score=number_in(attribute_in(element, ".post_score", "title")),
+        comments=number_in(attribute_in(element, ".post_comments", "title")) if total is None else total,
         date=_date(element),
         body=_markdown(context, element.select_one(".post_body")),
         links=[urljoin(SITE, link)] if link and "/comments/" not in link else [],
@@ -68,7 +67,7 @@ def _own_comment(element: Element, target: Target, context: Context[Any]) -> Pos
         permalink=attribute_in(element, ".comment_link", "href"),
         author=target.path.split("/")[2],
         subreddit=text_in(element, ".comment_subreddit"),
-        score=_number(attribute_in(element, ".comment_score", "title")),
+        score=number_in(attribute_in(element, ".comment_score", "title")),
         date=_date(element),
         body=_markdown(context, element.select_one(".md")),
         is_comment=True,
@@ -82,7 +81,7 @@ def _entries(tree: Tree, context: Context[Any]) -> Iterator[Reply | CutOff]:
         parent = None if holder is None else holder.closest(".comment[id]")
         depth = 0 if parent is None else depths[parent.attr("id")] + 1
         if element.tag == "a":
-            yield CutOff(depth, _number(text_in(element)) or 0, element.attr("href") or "")
+            yield CutOff(depth, number_in(text_in(element)) or 0, element.attr("href") or "")
             continue
         depths[element.attr("id")] = depth
         summary = element.select_one("summary")
@@ -90,7 +89,7 @@ def _entries(tree: Tree, context: Context[Any]) -> Iterator[Reply | CutOff]:
             depth=depth,
             id=element.attr("id") or "",
             author=text_in(summary, ".comment_author").removeprefix("u/"),
-            score=_number(attribute_in(element, ".comment_score", "title")),
+            score=number_in(attribute_in(element, ".comment_score", "title")),
             date=_date(element),
             body=_markdown(context, element.select_one(".comment_body")),
         )
@@ -105,8 +104,3 @@ def _date(element: Element) -> str | None:
         return datetime.strptime(attribute_in(element, ".created", "title")[:11], "%b %d %Y").date().isoformat()
     except ValueError:
         return None
-
-
-def _number(text: str) -> int | None:
-    found = re.search(r"-?\d+", text)
-    return int(found[0]) if found else None

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from markfetch import Document, Response
-from markfetch_sites.handling import attribute_in, parsed, text_in
+from markfetch_sites.handling import attribute_in, number_in, parsed, text_in
 from markfetch_sites.reddit.posts import CutOff, Post, Reply, listing, thread
 from markfetch_sites.reddit.targets import SITE, Target
 from markfetch_sites.writing import day
@@ -39,8 +38,8 @@ def _post(element: Element, context: Context[Any]) -> Post:
         permalink=permalink,
         author=element.attr("author") or "",
         subreddit=element.attr("subreddit-prefixed-name") or "",
-        score=_number(element.attr("score")),
-        comments=_number(element.attr("comment-count")),
+        score=number_in(element.attr("score")),
+        comments=number_in(element.attr("comment-count")),
         date=day(element.attr("created-timestamp")),
         body=_markdown(context, element, "[id$=-post-rtjson-content]", "[slot=text-body]"),
         links=[link] if link.startswith("http") and not link.endswith(permalink) else [],
@@ -66,26 +65,21 @@ def _entries(tree: Tree, context: Context[Any]) -> Iterator[Reply | CutOff]:
         if element.tag == "shreddit-comment":
             own = (body for body in element.select("[slot=comment]")[:1] if body.closest("shreddit-comment") == element)
             yield Reply(
-                depth=_number(element.attr("depth")) or 0,
+                depth=number_in(element.attr("depth")) or 0,
                 id=(element.attr("thingid") or "").removeprefix("t1_"),
                 author=element.attr("author") or "",
-                score=_number(element.attr("score")),
+                score=number_in(element.attr("score")),
                 date=day(element.attr("created")),
                 body=next((context.to_markdown(body.inner_html, SITE) for body in own), "\\[deleted\\]"),
             )
             continue
-        count = _number(text_in(element)) or _number(attribute_in(element, "faceplate-number", "number")) or 0
+        count = number_in(text_in(element)) or number_in(attribute_in(element, "faceplate-number", "number")) or 0
         if (parent := element.closest("shreddit-comment")) is None:
             yield CutOff(0, count)
         else:
-            yield CutOff((_number(parent.attr("depth")) or 0) + 1, count, parent.attr("permalink") or "")
+            yield CutOff((number_in(parent.attr("depth")) or 0) + 1, count, parent.attr("permalink") or "")
 
 
 def _markdown(context: Context[Any], element: Element, *selectors: str) -> str:
     bodies = (body for selector in selectors for body in element.select(selector))
     return next((context.to_markdown(body.inner_html, SITE) for body in bodies), "")
-
-
-def _number(text: str | None) -> int | None:
-    found = re.search(r"-?\d+", (text or "").replace(",", ""))
-    return int(found[0]) if found else None
