@@ -28,7 +28,7 @@ from markfetch.operations.schema import input_schema
 from markfetch.operations.search import SEARCH
 from markfetch.operations.youtube import YOUTUBE_SEARCH
 from markfetch.search.citations import site_name
-from markfetch.search.merging import capped
+from markfetch.search.merging import within_caps
 from markfetch.testing import FakeSearch
 
 PAGE = ("How to grep - Stack Overflow", "https://www.stackoverflow.com/q/1", "Use the -r flag.")
@@ -130,9 +130,9 @@ async def test_snippet_caps_leave_every_result_a_share(make_web):
     answer = await make_web([FakeSearch(many(30, "word " * 200))]).search("x", count=30)
     assert sum(len(hit.snippet) for hit in answer) <= 3000
     assert min(len(hit.snippet) for hit in answer) > 80
-    assert capped(["word " * 200, "short"], 350, 3000)[1] == "short"
-    assert 340 < len(capped(["字" * 900], 350, 3000)[0]) <= 350
-    assert capped(["abc"], 350, 0) == [""]
+    assert within_caps(["word " * 200, "short"], 350, 3000)[1] == "short"
+    assert 340 < len(within_caps(["字" * 900], 350, 3000)[0]) <= 350
+    assert within_caps(["abc"], 350, 0) == [""]
 
 
 async def test_arguments_reach_the_backend_in_one_form(make_web):

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from markfetch.net.urls import origin
-from markfetch.policy import site_of
+from markfetch.net.urls import is_hash_route, origin, site_of, without_tracking
 
 _ASSET = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|map|woff2?|ttf|otf|eot|mp[34]|m4[av]|webm|mov|avi|ogg|wav|zip"
@@ -18,7 +17,6 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|json|ip
 _FILE_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|md|txt|xml|gz|pdf)$", re.IGNORECASE)
 # A page's Markdown twin, and a folder's index, are that page.
 _SAME_PAGE = re.compile(r"(?:/index(?:\.html?)?)?(?:\.md)?$")
-_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid)=")
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,8 @@ class Scope:
             return None
         if not self._holds(parts.path) or _ASSET.search(parts.path):
             return None
-        query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
-        route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
+        query = without_tracking(parts.query)
+        route = f"#{parts.fragment}" if is_hash_route(parts.fragment) else ""
         return f"{self.origin}{parts.path}{'?' if query else ''}{query}{route}"
 
     def _holds(self, path: str) -> bool:

@@ -13,6 +13,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SCHEME = re.compile(r"(https?(?=//)|[a-z][a-z0-9+.-]*(?=:(?!\d+(?:[/?#]|$)))):?[/\\]*", re.IGNORECASE)
 _NAME = re.compile(r"(?=.{1,254}$)(?:[a-z0-9_-]{1,63}\.)*(?!(?:\d+|0x[0-9a-f]*)\.?$)[a-z0-9_-]{1,63}\.?")
 _LOGIN = re.compile(r"[^/?#]*@")
+_TRACKING = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id)=")
 _PADDING = " \u00a0\u200b\u200e\u200f\u202a\u202c\ufeff\u3000"
 _HINT = "Give a full address, such as https://example.com/page."
 
@@ -94,7 +95,21 @@ def may_share_credentials(given_for: str, url: str) -> bool:
     return second in (first, first.replace("http:", "https:", 1))
 
 
+def site_of(url: str) -> str:
+    """The name by which a site is known, and under which its requests are counted."""
+    return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
+
+
+def is_hash_route(fragment: str) -> bool:
+    """`#/x` and `#!/x` name a page of their own."""
+    return fragment.startswith(("/", "!"))
+
+
 def without_fragment(url: str) -> str:
-    """A hash route (`#/x`, `#!/x`) names a page of its own, so it stays."""
+    """A hash route stays."""
     page, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else page
+    return url if is_hash_route(fragment) else page
+
+
+def without_tracking(query: str) -> str:
+    return "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))

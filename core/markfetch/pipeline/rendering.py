@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from markfetch.errors import UnavailableError
 from markfetch.exchange import Access, Request, Response
 from markfetch.installing import install_command
-from markfetch.net.urls import normalise
+from markfetch.net.urls import normalise, site_of
 from markfetch.pipeline.cascade import Cascade
-from markfetch.policy import site_of
 
 if TYPE_CHECKING:
     from markfetch.host import Host

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from markfetch.errors import FetchError, PolicyError
 from markfetch.exchange import Access, Request, Response
-from markfetch.net.urls import origin
+from markfetch.net.urls import origin, site_of
 from markfetch.policy import cooldown, signals
 from markfetch.policy.agents import agents_txt_for
 from markfetch.policy.overrides import respects_robots
@@ -20,11 +20,6 @@ if TYPE_CHECKING:
     from markfetch.host import Host
 
 _NO_EXCEPTION = "Strict compliance mode allows no exception. Look for another source."
-
-
-def site_of(url: str) -> str:
-    """The name under which requests and blocks are counted."""
-    return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
 
 
 class Policy:

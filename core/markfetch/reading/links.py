@@ -9,8 +9,7 @@ from markfetch.errors import InvalidRequestError
 from markfetch.escaping import link_target, markdown_link, one_line
 from markfetch.exchange import Response
 from markfetch.fences import prose_spans
-from markfetch.net.urls import normalise, without_fragment
-from markfetch.policy import site_of
+from markfetch.net.urls import normalise, site_of, without_fragment
 from markfetch.reading.structure import LINK, heading_text, shortened
 
 MAX_TEXT = 120

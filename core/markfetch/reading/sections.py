@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from markfetch.net.urls import is_hash_route
 from markfetch.reading.structure import Heading, Span, Structure, heading_text
 
 _HANDLE = re.compile(r"\[?s(\d{1,9})\]?|\[s(\d{1,9})\] .*|.* \[s(\d{1,9})\]", re.IGNORECASE)
@@ -76,7 +77,7 @@ def _page_anchor(anchors: Mapping[str, int], name: str) -> str | None:
 
 def _by_slug(headings: list[Heading], name: str) -> Section | None:
     """Markdown has no ids: sites make them from the heading's text, and number the repeats."""
-    if not (wanted := _slug(name)) or name.startswith(("/", "!")):
+    if not (wanted := _slug(name)) or is_hash_route(name):
         return None
     if found := [
         heading for heading in headings if f"{{#{name}}}" in heading.source or _slug(heading.folded) == wanted

@@ -1,1 +1,1 @@
-"""The host's side of search: choosing a backend, merging and citing results, and reading their pages."""
+"""The host's side of search: choosing a backend, and merging and citing its results."""

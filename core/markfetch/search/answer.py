@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from markfetch.escaping import escape_markdown, link_target, markdown_link
-from markfetch.policy import site_of
+from markfetch.net.urls import site_of
 from markfetch.reply import Reply
 from markfetch.search.citations import citation, favicon
-from markfetch.search.merging import capped, shortened
+from markfetch.search.merging import cut_at_word, within_caps
 from markfetch.searching import SearchResults
 from markfetch.settings import Settings
 from markfetch.state.memo import CacheUse
@@ -86,7 +86,7 @@ class SearchAnswer:
 def answer_of(settings: Settings, query: str, found: SearchResults, cache: CacheUse, kind: str = "web") -> SearchAnswer:
     search = settings.search
     icons = settings.tools.include_favicon if search.include_favicon is None else search.include_favicon
-    snippets = capped(
+    snippets = within_caps(
         [each.snippet for each in found.results], search.max_snippet_chars, search.max_total_snippet_chars
     )
     hits = tuple(
@@ -110,7 +110,7 @@ def answer_of(settings: Settings, query: str, found: SearchResults, cache: Cache
         found.engines,
         found.unresponsive,
         found.available_engines,
-        tuple(shortened(answer, 500) for answer in found.answers[:3]),
+        tuple(cut_at_word(answer, 500) for answer in found.answers[:3]),
         found.suggestions[:3],
         cache,
         kind,

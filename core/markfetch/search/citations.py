@@ -1,10 +1,8 @@
 """How a source is named and linked."""
 
-from urllib.parse import urlsplit
-
 from markfetch.document import Document
 from markfetch.escaping import escape_markdown, link_target
-from markfetch.policy import site_of
+from markfetch.net.urls import origin, site_of
 from markfetch.settings import Settings
 from markfetch.settings.search import CitationStyle
 
@@ -23,8 +21,7 @@ _TITLE_SEPARATORS = (" | ", " - ", " – ", " — ", " · ", ": ")
 
 def favicon(url: str) -> str:
     """The site's own, so that no third party learns what was found."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}/favicon.ico"
+    return f"{origin(url)}/favicon.ico"
 
 
 def site_name(url: str, title: str = "") -> str:

@@ -13,9 +13,9 @@ from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
 from markfetch.doors.cli.saving import Destination
+from markfetch.net.urls import site_of
 from markfetch.operations.base import Call
 from markfetch.operations.crawl import CrawlOptions, explore, notes_on, whole_site_crawler
-from markfetch.policy import site_of
 from markfetch.reply import Reply
 
 

@@ -14,12 +14,11 @@ from markfetch.doors.rest.bodies import Body, body_model
 from markfetch.doors.rest.replies import Emit, ExtractReply, FailedPage, Page
 from markfetch.doors.toolbox import Tool, Toolbox
 from markfetch.errors import BlockedError, MarkfetchError, RateLimitError
-from markfetch.net.urls import normalise, without_fragment
+from markfetch.net.urls import normalise, site_of, without_fragment
 from markfetch.operations.base import Call
 from markfetch.operations.batch import BatchParameters, Fetched, load_each
 from markfetch.operations.fetch import load, view_of
 from markfetch.operations.options import ReadOptions, capped
-from markfetch.policy import site_of
 from markfetch.reading.budget import check_start
 from markfetch.search.citations import citation, favicon, pages_have_favicons
 from markfetch.state.memo import CacheUse
