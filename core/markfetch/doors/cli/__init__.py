@@ -1,8 +1,5 @@
 """The command line. Each subcommand is the `command` of the module of its name, imported only when it is used."""
 
-import atexit
-import gc
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,11 +7,11 @@ from typing import Any
 import click
 
 from markfetch.doors.cli.windows import with_home_expanded
+from markfetch.doors.process import tune_process
 from markfetch.errors import MarkfetchError
 from markfetch.version import __version__
 
 COMMANDS = ("fetch", "search", "links", "diff", "crawl", "plugins", "doctor")
-_M_ARENA_MAX = -8
 
 
 class _Commands(click.Group):
@@ -51,25 +48,8 @@ def cli(ctx: click.Context, /, config: str | None, **serving: Any) -> None:
         serve(config, **serving)
 
 
-def _tune_process() -> None:
-    """Here the process is ours. The library leaves these choices to the program that imports it."""
-    # httpx imports its own command line, and rich with it, when it can: a third of its import time.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    # numpy would start a spinning thread for each core, and our products are too small to share out.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make objects that last, and extraction ones that counting frees, so the collector need seldom look.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
-    if sys.platform == "linux":
-        import ctypes
-
-        # glibc gives each thread a heap, and each heap stays as large as the largest page that it has seen.
-        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-            mallopt(_M_ARENA_MAX, 1)
-
-
 def main() -> None:
-    _tune_process()
+    tune_process()
     try:
         cli(with_home_expanded(sys.argv[1:]) if sys.platform == "win32" else None, prog_name="markfetch")
     except MarkfetchError as error:

@@ -18,6 +18,7 @@ from uvicorn.config import STARTUP_FAILURE
 from markfetch.doors.http.exposure import check_exposure
 from markfetch.doors.http.sockets import allow_more_sockets, listen
 from markfetch.doors.http.supervisor import Supervisor, stop_with_supervisor
+from markfetch.doors.process import tune_process
 from markfetch.doors.toolbox import Toolbox
 from markfetch.errors import MarkfetchError
 from markfetch.host import Host
@@ -94,13 +95,12 @@ def _app(host: Host) -> ASGIApp:
 
     app = build_app(host, on_stopped=exit_soon)
     gc.freeze()
-    # Extraction makes thousands of objects that counting frees, so the collector need not look so often.
-    gc.set_threshold(20_000)
     gc.enable()
     return app
 
 
 def _worker_app(config: str | None, flags: Mapping[str, Any], workers_file: Path) -> ASGIApp:
+    tune_process()
     stop_with_supervisor()
     try:
         return _app(_build_host(config, flags, workers_file))
