@@ -1,9 +1,11 @@
 """Fixtures for the whole suite, which may connect to loopback only."""
 
+import asyncio
 import errno
 import logging
 import os
 import sys
+import time
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -70,6 +72,14 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the outside data in ../shared")
     return SHARED
+
+
+@pytest.fixture
+async def skip_ahead(monkeypatch):
+    """Moves the monotonic clock on, from any thread. So a time limit can be one that no loaded machine reaches."""
+    loop, now, skipped = asyncio.get_running_loop(), time.monotonic, []
+    monkeypatch.setattr(time, "monotonic", lambda: now() + sum(skipped))
+    return lambda seconds: loop.call_soon_threadsafe(skipped.append, seconds)
 
 
 @pytest.fixture

@@ -29,8 +29,8 @@ def article(title="Tides", paragraphs=4):
     return f"<html><head><title>{title}</title></head><body><article><h1>{title}</h1>{body}</article></body></html>"
 
 
-def eventually(check):
-    deadline = time.monotonic() + PATIENCE
+def eventually(check, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "It did not happen in time."
         time.sleep(0.03)

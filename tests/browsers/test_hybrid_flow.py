@@ -1,5 +1,6 @@
 """When a browser is started, and which result is kept. A stand-in plays the browser."""
 
+import asyncio
 import time
 
 import pytest
@@ -72,19 +73,26 @@ async def test_errors_that_a_browser_cannot_mend(using, site, reply):
     assert not browser.requests
 
 
-async def test_the_browser_waits_for_retry_after(using, site):
-    answered = []
+async def test_the_browser_waits_for_retry_after(using, site, monkeypatch):
+    events = []
 
     def route(handler):
-        answered.append(time.monotonic())
-        handler.reply(status=429, headers={"retry-after": 1})
+        events.append("asked")
+        handler.reply(status=429, headers={"retry-after": 3})
+
+    async def sleep(seconds, sleep=asyncio.sleep):
+        events.extend([seconds] if seconds else [])
+        await sleep(0)
 
     class Browser:
         @hookimpl
         async def render(self, request):
-            return Response.from_text(request.url, f"<p>{time.monotonic() - answered[-1]}</p>")
+            events.append("rendered")
+            return Response.from_text(request.url, ARTICLE)
 
-    assert float((await using(Browser).fetch(site.handle("/", route))).markdown) >= 0.99
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    await using(Browser, network={"timeout": 600}).fetch(site.handle("/", route))
+    assert events == ["asked", 3, "asked", 3, "rendered"]
 
 
 @pytest.mark.parametrize("result", ["<p>Something went wrong.</p>", "<p>Loading…</p>", ""])

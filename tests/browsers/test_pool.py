@@ -57,8 +57,11 @@ async def test_it_starts_on_need_recovers_from_a_crash_and_closes_when_idle(own_
     assert "webdriver is false" in document.markdown
     assert len(site.hits("/app")) == 2
 
+    running = []
+
     def kill_the_tabs(_handler):
-        for process in started():
+        running.extend(started())
+        for process in running:
             with suppress(psutil.Error):
                 if "--type=renderer" in " ".join(process.cmdline()):
                     process.kill()
@@ -67,7 +70,6 @@ async def test_it_starts_on_need_recovers_from_a_crash_and_closes_when_idle(own_
     with pytest.raises(FetchError, match="crashed the browser's tab"):
         await web.fetch(site.serve("/", "<script>fetch('/crash')</script>"), wait_for="#never")
 
-    running = started()
     assert running
     await eventually(lambda: not alive(running) and not started())
 

@@ -1,5 +1,6 @@
 """What a render waits for, and what it returns."""
 
+import asyncio
 import ssl
 import threading
 from contextlib import suppress
@@ -43,10 +44,10 @@ async def test_it_waits_for_the_text_and_not_for_the_network(browse, site, code)
     site.serve("/never", delay=100)
     script = f"<script>const text = '{TEXT}', show = t => m.append(t); {code}</script>"
     page = f"{MENU}<main id=m></main><i id=clock></i>{script}"
-    document = await browse(browser={"network_idle_timeout": 600}).fetch(site.serve("/", page), timeout=120)
+    async with asyncio.timeout(90):  # A render that waited for the network would hang.
+        document = await browse(browser={"network_idle_timeout": 600}).fetch(site.serve("/", page), timeout=120)
     assert TEXT.strip() in document.markdown
     assert not document.notes
-    assert sum(each.seconds for each in document.attempts) < 90
 
 
 async def test_network_idle_timeout_ends_the_wait_and_says_so(browse, site):

@@ -12,6 +12,7 @@ import pytest
 import isolated_jobs as jobs
 from markfetch import TooLargeError, UnavailableError, UnreadableError
 from markfetch.workers.pool import Workers
+from serving import eventually
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
@@ -20,14 +21,6 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 def workers():
     with closing(Workers(size=2, memory=300 * 1024**2)) as pool:
         yield pool
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
 
 
 def pid_in(path):
@@ -129,7 +122,7 @@ def test_a_busy_worker_ends_when_its_parent_is_killed(tmp_path, hold_interpreter
     with subprocess.Popen(command, cwd=tmp_path) as parent:
         pid = pid_in(tmp_path / "started")
         parent.kill()
-    eventually(lambda: has_ended(pid))
+    assert eventually(lambda: has_ended(pid), seconds=45)
 
 
 @posix

@@ -108,26 +108,29 @@ async def test_a_slow_plugin_gives_way(make_web, site):
     assert (document.markdown, outcomes(document)[0]) == (LONG, ("slow", "timeout"))
 
 
-async def test_next_runs_once_and_off_the_plugins_clock(make_web, site):
+async def test_next_runs_once_and_off_the_plugins_clock(make_web, site, skip_ahead):
     async def fetch(context):
         first, second = await asyncio.gather(context.next(), context.next())
         assert first is second
-        await asyncio.sleep(60)  # The clock runs again.
+        skip_ahead(100)  # The clock runs again.
+        await asyncio.sleep(160)
 
-    web = make_web([plugin("p", declared={"timeout": 0.2}, fetch=fetch), "text"])
-    document = await web.fetch(site.serve("/a", LONG, delay=0.4))
+    def slowly(handler):
+        skip_ahead(200)
+        handler.reply(LONG)
+
+    web = make_web([plugin("p", declared={"timeout": 100}, fetch=fetch), "text"], network={"timeout": 600})
+    document = await web.fetch(site.handle("/a", slowly))
     assert outcomes(document)[:2] == [("http", "used"), ("p", "timeout")]
     assert len(site.hits("/a")) == 1
 
 
-async def test_queueing_for_a_turn_is_off_the_plugins_clock(make_web, site, monkeypatch):
+async def test_queueing_for_a_turn_is_off_the_plugins_clock(make_web, site, monkeypatch, skip_ahead):
     async def fetch(request, context):
         return Document((await context.get(request.url, access=Access.API)).text)
 
     async def admit(*arguments):
-        # The loop's clock jumps, so that the limit can be one that no loaded machine reaches.
-        loop = asyncio.get_running_loop()
-        monkeypatch.setattr(loop, "time", lambda now=loop.time: now() + 1000)
+        skip_ahead(1000)
         await asyncio.sleep(0.01)
 
     monkeypatch.setattr("markfetch.policy.Policy.admit", admit)

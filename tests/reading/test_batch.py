@@ -82,13 +82,16 @@ async def test_limits_are_kept_and_used(tool):
     assert (most["all"], most["a"]) == (5, 3)
 
 
-async def test_a_page_that_misses_the_deadline_costs_only_itself(tool, site, markdown):
+async def test_a_page_that_misses_the_deadline_costs_only_itself(tool, site, markdown, skip_ahead):
     release = threading.Event()
-    urls = [site.handle("/stuck", lambda _: release.wait(30)), markdown("Here.")]
-    await tool("web_fetch", urls[1])
-    results = [each async for each in fetch_each(Call(tool.host, time.monotonic() + 0.5), urls, PageOptions())]
+    urls = [site.handle("/stuck", lambda _: release.wait(60)), markdown("Here.")]
+    results = []
+    async for each in fetch_each(Call(tool.host, time.monotonic() + 60), urls, PageOptions(timeout=120)):
+        results.append(each)
+        skip_ahead(60)
     release.set()
     assert [(each.index, bool(each.error)) for each in results] == [(1, False), (0, True)]
+    assert "time ran out" in results[1].error.message
 
 
 async def test_progress_reaches_an_mcp_client(tool, markdown):

@@ -1,5 +1,6 @@
 """`web_crawl`."""
 
+import asyncio
 import gzip
 import re
 import threading
@@ -80,21 +81,24 @@ async def test_the_rate_limit_ends_a_crawl_with_what_it_has(make_tools, endless,
     assert len([each for each in site.seen if each.path != "/robots.txt"]) == 6
 
 
-async def test_the_time_limit(web, site):
+async def test_the_time_limit(make_web, site, skip_ahead):
     release = threading.Event()
     site.serve("/", page("Home", "/stuck"))
-    site.handle("/stuck", lambda _: release.wait(30))
-    await web.crawl(site.url, max_pages=1)
-    result = await web.crawl(site.url, max_seconds=1)
+    site.handle("/stuck", lambda _: (skip_ahead(100), release.wait(60)))
+    result = await make_web(network={"timeout": 600}).crawl(site.url, max_seconds=100)
     release.set()
     assert result.stopped.startswith("At the time limit.")
     assert paths(site, result.pages) == ["/", "/stuck"]
 
 
-async def test_crawl_delay_is_obeyed(web, site, endless):
-    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 30", type="text/plain")
-    await web.crawl(endless, max_pages=1)
-    assert "30 seconds between pages" in (await web.crawl(endless, max_seconds=1)).stopped
+async def test_crawl_delay_is_obeyed(web, site, endless, skip_ahead, monkeypatch):
+    async def sleep(seconds, sleep=asyncio.sleep):
+        skip_ahead(min(100, max(0, seconds)))
+        await sleep(seconds)
+
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 300", type="text/plain")
+    assert "300 seconds between pages" in (await web.crawl(endless, max_seconds=100)).stopped
     assert not site.hits("/1")
 
 

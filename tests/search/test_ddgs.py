@@ -164,15 +164,17 @@ async def test_paging_up_to_count(web_with, site):
     assert [answer[n].domain for n in (0, 10, 29)] == ["p0.example", "p10.example", "p25.example"]
 
 
-async def test_a_slow_engine_gets_company_and_the_deadline_is_total(web_with, site, monkeypatch):
+async def test_a_slow_engine_gets_company_and_the_deadline_is_total(web_with, site, monkeypatch, skip_ahead):
+    monkeypatch.setattr("markfetch.search.backends.GRACE", 600)
     monkeypatch.setattr("markfetch_search.ddgs.PATIENCE", 0.1)
     release = threading.Event()
     site.handle(DUCK, lambda handler: release.wait(60))
     site.serve(START, start_page(urls("start")))
     try:
         assert "startpage" in (await web_with().search("a")).engines
+        site.handle(DUCK, lambda handler: (skip_ahead(30), release.wait(60)))
         with pytest.raises(FetchError, match=r"duckduckgo \(timeout\)"):
-            await web_with(search={"timeout": 0.5}).search("a", engines="ddg")
+            await web_with(search={"timeout": 30}).search("a", engines="ddg")
     finally:
         release.set()
 

@@ -30,7 +30,8 @@ def sent(site, index=0):
 
 
 @pytest.fixture
-def web_with(make_web, site):
+def web_with(make_web, site, monkeypatch):
+    monkeypatch.setattr("markfetch_search.searxng.DISCOVERY_TIMEOUT", 60)
     site.serve("/config", json.dumps(CONFIG))
     site.serve("/search", results(range(10)))
     # With no host allowed: the operator's own service works though it is private.
@@ -94,8 +95,7 @@ async def test_failed_discovery_falls_back_to_the_usual_engines(web_with, site, 
     assert sent(site)["engines"] == "google"
 
 
-async def test_a_plain_search_does_not_wait_for_discovery_or_repeat_it(web_with, site, monkeypatch):
-    monkeypatch.setattr("markfetch_search.searxng.DISCOVERY_TIMEOUT", 60)
+async def test_a_plain_search_does_not_wait_for_discovery_or_repeat_it(web_with, site):
     release = threading.Event()
     site.handle("/config", lambda handler: release.wait(30) and handler.reply(json.dumps(CONFIG)))
     web = web_with()

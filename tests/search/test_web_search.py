@@ -24,8 +24,9 @@ from markfetch import (
     markdown_link,
 )
 from markfetch.escaping import one_line
+from markfetch.operations.base import Call
 from markfetch.operations.schema import input_schema
-from markfetch.operations.search import SEARCH
+from markfetch.operations.search import SEARCH, SearchParameters, search
 from markfetch.operations.youtube import YOUTUBE_SEARCH
 from markfetch.search.citations import site_name
 from markfetch.search.merging import within_caps
@@ -216,29 +217,32 @@ def article(fact):
     return f"<title>T</title><article><h1>Animals</h1>{filler}<h2>Facts</h2><p>{fact}</article>"
 
 
-async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_web, site, make_site):
+async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_web, site, make_site, skip_ahead):
     release, forbidden = threading.Event(), make_site("127.0.0.2")
     urls = [
         site.serve("/a", article("An octopus has three hearts.")),
         site.serve("/gone", "No", status=404),
-        site.handle("/slow", lambda handler: release.wait(30)),
+        site.handle("/slow", lambda handler: release.wait(60)),
         forbidden.serve("/private", article("The octopus hearts secret.")),
         site.serve("/b", article("Two hearts of the octopus feed its gills.")),
         site.serve("/unread", article("Never fetched.")),
     ]
     backend = FakeSearch([(f"Page {n}", url, "") for n, url in enumerate(urls, 1)])
-    web = make_web([backend, "native"], search={"read_timeout": 3})
-    # On a loaded machine, first imports alone could use up the time.
-    await web.fetch(site.serve("/warm", article("Hearts.")), query="hearts")
+    web = make_web([backend, "native"], search={"read_timeout": 100}, network={"timeout": 600})
+
+    async def progress(done, total, _url):
+        skip_ahead(100 if done == total - 1 else 0)
+
+    parameters = SearchParameters(query="octopus hearts site:example.com", read=5, max_chars=1000)
     try:
-        answer = await web.search("octopus hearts site:example.com", read=5, max_chars=1000)
+        answer = await search(Call(web._host, progress=progress), parameters)
     finally:
         release.set()
     assert "An octopus has three hearts." in answer[0].passages
     assert "feed its gills" in answer[4].passages
     assert len(answer[0].passages) + len(answer[4].passages) <= 1000
     assert "404" in answer[1].read_error
-    assert "3 seconds" in answer[2].read_error
+    assert "100 seconds" in answer[2].read_error
     assert answer[3].read_error
     assert not forbidden.seen
     assert not site.hits("/unread")
@@ -248,14 +252,14 @@ async def test_read_quotes_each_source_and_a_bad_page_costs_only_its_entry(make_
 
 
 async def test_read_fetches_side_by_side(make_web, site):
-    together = threading.Barrier(5, timeout=10)
+    together = threading.Barrier(5, timeout=60)
 
     def route(handler):
         together.wait()
         handler.reply(article("An octopus has three hearts."))
 
     backend = FakeSearch([("Page", site.handle(f"/{n}", route), "") for n in range(5)])
-    answer = await make_web([backend, "native"]).search("octopus hearts", read=5)
+    answer = await make_web([backend, "native"], search={"read_timeout": 60}).search("octopus hearts", read=5)
     assert all("three hearts" in hit.passages for hit in answer)
 
 

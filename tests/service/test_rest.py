@@ -235,7 +235,8 @@ async def test_health_has_both_sets_of_fields_and_no_secret(serve, site, monkeyp
     assert len(site.hits("/healthz")) == 1, "callers with no key must not be able to flood it"
 
 
-async def test_health_does_not_wait_for_a_stuck_backend(serve, site):
+async def test_health_does_not_wait_for_a_stuck_backend(serve, site, monkeypatch):
+    monkeypatch.setattr("markfetch.doors.http.health.PROBE_TIMEOUT", PATIENCE)
     release = threading.Event()
     site.handle("/healthz", lambda _asked: release.wait(PATIENCE))
     client = await serve(search={"searxng_url": site.url})

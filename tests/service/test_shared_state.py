@@ -134,8 +134,9 @@ async def test_work_is_done_once_between_them(pair):
 
 async def test_a_dead_holder_is_not_waited_for_long(pair):
     one, other = pair()
+    assert await one.store.lease("k", "dead", 600)
+    assert not await other.store.lease("k", "other", 600)
     assert await one.store.lease("k", "dead", 0.3)
-    assert not await other.store.lease("k", "other", 0.3)
     async with asyncio.timeout(30), other.exclusive("k"):
         assert not await one.store.lease("k", "dead", 0.3)
 
