@@ -74,6 +74,10 @@ CASES = {
     "card": ('<a href="/p"><div><h3>Name</h3><p>Text</p></div></a>', "### [Name](https://example.com/p)\n\nText"),
     "inline image data": ('<img alt="A chart" src="data:image/png;base64,AAAA"><img src="data:,a">', "![A chart]()"),
     "lazy image": ('<img alt="A map" src="data:," data-src="m.png">', "![A map](https://example.com/docs/m.png)"),
+    "placeholder files": (
+        '<p><img src="/clear.gif"><img alt="A map" src="/grey-placeholder.png" srcset="/m.png 2x"></p>',
+        "![A map](https://example.com/m.png)",
+    ),
     "decoration": (
         '<div>a<img src="/i.png" alt=""><img src="/t.gif" width="1" height="1"><img class="avatar" src="/u" alt="Al">'
         '<img class="emoji" src="/e.png" alt="🙂"></div>',
@@ -124,3 +128,18 @@ def test_ids_map_to_their_lines(convert):
 @pytest.mark.parametrize("opening", ["<div>", "<code><div>", "<ul><li>", "<math><mfrac>", "<table><tr><td>"])
 def test_deep_nesting_loses_nothing(md, engine, opening):
     assert "bottom" in md(opening * 1000 + "bottom", engine=engine)
+
+
+@pytest.mark.parametrize(
+    ("words", "html", "named"),
+    [
+        (2, '<iframe src="/hours"></iframe><iframe src="/t" width="1" height="1"></iframe>', "/hours"),
+        (0, '<embed src="/a.pdf"><object data="/a.pdf"></object>', "/a.pdf"),
+        (200, '<iframe src="/advert"></iframe><iframe src="/viewer?file=a.pdf"></iframe>', "/viewer?file=a.pdf"),
+        (200, '<iframe src="/advert"></iframe>', None),
+        (2, '<iframe src="/t" hidden></iframe><iframe src="about:blank"></iframe>', None),
+    ],
+)
+def test_embedded_content_that_may_be_the_point_is_named(convert, words, html, named):
+    notes = convert(f"<p>{'word ' * words}</p>{html}").notes
+    assert notes == ((f"Embedded in the page, and not read: https://example.com{named}",) if named else ())

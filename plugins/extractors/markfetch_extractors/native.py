@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from markfetch import Context, Document, Plugin, Request, Response, hookimpl
 
-_PARTS = ("metadata", "html.scope", "html.writer", "selection")
+_PARTS = ("metadata", "html.frames", "html.scope", "html.writer", "selection")
 PLUGIN = Plugin(priority=10, preload=tuple(f"markfetch_extractors.{part}" for part in _PARTS))
 
 
@@ -13,7 +13,7 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     if not response.is_html:
         return None
     from markfetch_extractors import metadata
-    from markfetch_extractors.html import footnotes
+    from markfetch_extractors.html import footnotes, frames
     from markfetch_extractors.html.page import load
     from markfetch_extractors.html.scope import keep_matches
     from markfetch_extractors.html.writer import write
@@ -23,6 +23,7 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     main_only = request.extract_main and not request.selector
     page_words = context.count_words(page.text()) if main_only or request.selector else 0
     page_footnotes = footnotes.find(page)
+    embedded = [] if request.selector else frames.addresses(page)
     notes: tuple[str, ...] = ()
     if request.selector:
         keep_matches(page, request.selector)
@@ -34,6 +35,8 @@ def extract(response: Response, request: Request, context: Context[None]) -> Doc
     markdown = document.markdown
     if main_only and (facts := about.missing_facts(markdown)):
         markdown = f"{markdown}\n\n{facts}".lstrip("\n")
+    if embedded:
+        notes += frames.notes_on(embedded, markdown, document.word_count)
     if markdown.count(" ") + markdown.count("\n") >= page_words:
         # Labels that the writer adds must not make the part longer than the whole.
         page_words = max(page_words, document.word_count)

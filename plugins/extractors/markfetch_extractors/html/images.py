@@ -12,7 +12,11 @@ from markfetch_extractors.invisible import strip_invisible
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-file", "data-actualsrc")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 _FIRST_CANDIDATE = re.compile(r"\s*(\S*[^\s,])")
-_PLACEHOLDER = re.compile(r"(?!https?:|file:)[a-z-]{2,}:|(?:true|false)$", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"(?!https?:|file:)[a-z-]{2,}:|(?:true|false)$"
+    r"|(?:.*[/_-])?(?:(?:clear|blank|pixel|transparent|1x1)\.gif|placeholder\.(?:gif|png|svg))$",
+    re.IGNORECASE,
+)
 _IMAGE_ADDRESS = re.compile(r"(?=\S*+\Z)(?:https?:)?/\S+\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?")
 _DECORATION = re.compile(r"(?<![a-z])(?:icons?|avatar|gravatar|spacer|spinner|pixel|divider|separator)(?![a-z])")
 _DECORATION_FOLDER = re.compile(r"icons?/|/buttons?/|/spacer\.")
