@@ -160,3 +160,8 @@ def test_the_last_resort_gives_a_pages_visible_words():
     document = markfetch.extract(page, engine="text")
     assert (document.markdown, document.extraction_method, document.title) == ("Tides\n\nThey turn.", "text", "T")
     assert markfetch.extract(page, engine="text", selector="h1").markdown == "Tides"
+
+
+async def test_a_selector_that_cannot_apply_is_said(web):
+    assert web.extract('{"a": 1}', selector="table").notes == ("The selector was not applied: this is not HTML.",)
+    assert web.extract("<p>Some text.</p>", selector="p").notes == ()

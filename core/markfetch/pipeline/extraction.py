@@ -40,6 +40,8 @@ def extract(cascade: Cascade, response: Response, request: Request) -> Document:
             rendered=response.rendered,
             credentialed=response.credentialed,
         )
+        if request.selector and not response.is_html:
+            document = document.replace(notes=(*document.notes, "The selector was not applied: this is not HTML."))
         if request.selector or not is_thin(document):
             return _noting_fall_back(cascade, document)
         cascade.attempts[-1] = replace(cascade.attempts[-1], outcome="thin")
