@@ -52,7 +52,7 @@ async def test_llms_txt_sitemaps_and_links_make_one_map(tool, site):
         "- [deep](/docs/deep)",
     ]
     assert answer.fields["found_by"] == ["llms.txt", "sitemap", "links"]
-    assert "every page" in answer.fields["stopped"]
+    assert "At the end" in answer.fields["stopped"]
     assert "robots.txt forbids them: 1" in answer.fields["note"]
     assert not {"/docs/secret", "/about", "/docs-old/a", "/blog/x", "/docs/logo.png"} & {
         each.path for each in site.seen

@@ -57,7 +57,7 @@ class SiteMap:
             "pages_found": len(self.pages),
             "pages_read": self.pages_read,
             "found_by": self.found_by,
-            "stopped": self.stopped or "At the end: every page found was read.",
+            "stopped": self.stopped or "At the end: the site leads to no more pages.",
             "note": " ".join(self.notes),
         }
 
