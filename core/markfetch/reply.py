@@ -41,6 +41,10 @@ def frontmatter(fields: Mapping[str, object]) -> str:
     return f"---\n{''.join(lines)}---\n"
 
 
+def without_login(url: str) -> str:
+    return _LOGIN.sub(r"\1", url, count=1)
+
+
 @dataclass(frozen=True)
 class Reply:
     fields: Mapping[str, object]
@@ -50,7 +54,7 @@ class Reply:
     @classmethod
     def of_error(cls, error: MarkfetchError, url: str | None = None) -> Self:
         wall = {"blocked": True, "reason": error.reason} if isinstance(error, BlockedError) else {}
-        shown = url and _LOGIN.sub(r"\1", url, count=1)[:500]
+        shown = url and without_login(url)[:500]
         return cls({"url": shown, "error": error.message, **wall}, error.hint, is_error=True)
 
     def __str__(self) -> str:

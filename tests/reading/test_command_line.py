@@ -285,3 +285,15 @@ def test_logs_are_masked(markfetch, markdown, monkeypatch):
     result = markfetch("fetch", markdown("A"), markdown("B", "/b"))
     assert "ValueError: *** is wrong" in result.stderr
     assert "key-of-youtube" not in result.output
+
+
+def test_a_password_in_a_url_is_not_repeated(markfetch, markdown):
+    url = markdown(WORDS)
+    result = markfetch("fetch", url.replace("//", "//ann:hunter2@"), f"{url}?b", "--explain", "-o", "out.jsonl")
+    assert f"markfetch: {url}: The URL holds a user name or password." in result.stderr
+    assert "hunter2" not in result.output + Path("out.jsonl").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", ["links", "diff", "crawl", "fetch --raw"])
+def test_a_file_is_not_taken_for_a_site_where_only_urls_work(markfetch, command):
+    assert str(markfetch(*command.split(), "docs/a.html").exception).startswith("docs/a.html names a file")

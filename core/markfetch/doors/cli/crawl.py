@@ -13,6 +13,7 @@ from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
 from markfetch.doors.cli.saving import Destination
+from markfetch.doors.cli.sources import url_only
 from markfetch.net.urls import site_of
 from markfetch.operations.base import Call
 from markfetch.operations.crawl import CrawlOptions, explore, notes_on, whole_site_crawler
@@ -20,7 +21,7 @@ from markfetch.reply import Reply
 
 
 @click.command("crawl")
-@click.argument("url")
+@click.argument("url", type=url_only)
 @output_options
 @click.option("--urls", "bare", is_flag=True, help="Print only the addresses, one on each line.")
 @options_of(CrawlOptions)

@@ -8,6 +8,7 @@ import click
 
 from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import json_option
+from markfetch.doors.cli.sources import url_only
 from markfetch.operations.diff import DiffOptions, find_change
 from markfetch.reply import Reply
 
@@ -16,7 +17,7 @@ CHANGED = 3
 
 
 @click.command("diff")
-@click.argument("url")
+@click.argument("url", type=url_only)
 @click.option("--exit-code", is_flag=True, help=f"Exit with status {CHANGED} if the page has changed.")
 @json_option
 @options_of(DiffOptions)

@@ -16,7 +16,7 @@ from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import ONE_PAGE, Output, output_options
 from markfetch.doors.cli.reporting import Report, explain, say, warn_of_pace
 from markfetch.doors.cli.saving import Destination, as_line, as_markdown, as_record, save_page
-from markfetch.doors.cli.sources import local_path, read_bytes, read_local
+from markfetch.doors.cli.sources import local_path, read_bytes, read_local, url_only
 from markfetch.doors.cli.windows import with_wildcards_expanded
 from markfetch.errors import InvalidRequestError, MarkfetchError
 from markfetch.net.urls import normalise
@@ -53,7 +53,7 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
     if raw:
         if len(everything) > 1 or output.output or output.as_json or options.query or options.section:
             raise click.UsageError("--raw prints the whole of one URL.")
-        return _print_raw(everything[0], options)
+        return _print_raw(url_only(everything[0]), options)
     # Only the person at the keyboard may name a local file: a list of URLs can come from anyone.
     reader = partial(_read, options, set(sources), base_url and normalise(base_url))
     online = any("://" in source for source in everything)

@@ -8,12 +8,13 @@ import click
 
 from markfetch.doors.cli.common import options_of, run, write
 from markfetch.doors.cli.outputs import json_option
+from markfetch.doors.cli.sources import url_only
 from markfetch.operations.links import LinkOptions, as_markdown, find_links
 from markfetch.reply import Reply
 
 
 @click.command("links")
-@click.argument("url")
+@click.argument("url", type=url_only)
 @click.option("--urls", "bare", is_flag=True, help="Print only the addresses, one on each line.")
 @json_option
 @options_of(LinkOptions)

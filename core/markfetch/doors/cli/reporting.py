@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import click
 
 from markfetch.document import Attempt
+from markfetch.doors.cli.sources import shown
 from markfetch.errors import MarkfetchError
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def say(text: str) -> None:
 
 
 def explain(source: str, attempts: Sequence[Attempt]) -> None:
-    lines = [f"{source}\n  {'HOOK':<13} {'PLUGIN':<14} {'OUTCOME':<9} {'MS':>8}  WHY"]
+    lines = [f"{shown(source)}\n  {'HOOK':<13} {'PLUGIN':<14} {'OUTCOME':<9} {'MS':>8}  WHY"]
     for each in attempts:
         why = each.detail or _WHY.get((each.hook, each.outcome), "the first in order with a good result")
         lines.append(f"  {each.hook:<13} {each.plugin:<14} {each.outcome:<9} {each.seconds * 1000:>8.1f}  {why}")
@@ -74,7 +75,7 @@ class Report:
     def count(self, source: str, error: MarkfetchError | None, total: int | None = None) -> None:
         if error:
             self.failed += 1
-            say(f"markfetch: {source}: {error}")
+            say(f"markfetch: {shown(source)}: {error}")
         else:
             self.succeeded += 1
         if self._bar:

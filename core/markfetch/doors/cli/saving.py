@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from markfetch.document import Document
 from markfetch.doors.cli.file_names import file_name, folded, is_safe
-from markfetch.doors.cli.sources import local_path
+from markfetch.doors.cli.sources import local_path, shown
 from markfetch.errors import InvalidRequestError, MarkfetchError, UnavailableError
 from markfetch.reply import Reply
 
@@ -32,7 +32,7 @@ def as_record(source: str, outcome: Document | MarkfetchError) -> Record:
         fields = {**Reply.of_error(outcome).fields, "hint": outcome.hint}
     else:
         fields = outcome.fields()
-    record: Record = {"markfetch": FORMAT, "source": source}
+    record: Record = {"markfetch": FORMAT, "source": shown(source)}
     record |= {key: value for key, value in fields.items() if value not in (None, "") and key not in record}
     return record if isinstance(outcome, MarkfetchError) else record | {"markdown": outcome.markdown}
 

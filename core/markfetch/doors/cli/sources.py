@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from markfetch.errors import InvalidRequestError, TooLargeError
 from markfetch.exchange import Response
+from markfetch.reply import without_login
 
 _LOOKS_LIKE_A_PATH = re.compile(
     r"(?!//)[./\\~].*|[a-z]:[/\\].*|(?!localhost\b)[^./:\[]+[/\\].*"
@@ -29,6 +30,17 @@ def local_path(source: str) -> Path | None:
     if name := next((name for name in names if os.path.exists(name) and not os.path.isdir(name)), None):  # noqa: PTH110, PTH112
         return Path(name)
     return Path(names[1]) if _LOOKS_LIKE_A_PATH.fullmatch(names[1]) else None
+
+
+def shown(source: str) -> str:
+    """For messages and saved records, which must not hold a password. A file's name may hold an @."""
+    return source if local_path(source) else without_login(source)
+
+
+def url_only(source: str) -> str:
+    if local_path(source):
+        raise InvalidRequestError(f"{source} names a file, and this takes a URL.", "`markfetch fetch` converts files.")
+    return source
 
 
 def read_bytes(path: Path | None, limit: int) -> bytes:
