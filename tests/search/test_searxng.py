@@ -184,3 +184,9 @@ async def test_fetch_still_cannot_reach_the_instance(web_with, site):
     await web.search("a")
     with pytest.raises(MarkfetchError, match=r"private|loopback"):
         await web.fetch(f"{site.url}/config")
+
+
+async def test_an_error_does_not_repeat_the_token(web_with, site):
+    site.serve("/search", json={"error": "sesame has expired"}, status=500)
+    with pytest.raises(MarkfetchError, match=r"HTTP 500: \[token\] has expired"):
+        await web_with(searxng_token="sesame").search("a")

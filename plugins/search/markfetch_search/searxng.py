@@ -6,6 +6,7 @@ import asyncio
 import json
 import re
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr, field_validator
@@ -208,15 +209,18 @@ def _result(item: object) -> SearchResult | None:
 
 
 async def _get(context: Context[SearxngSettings], path: str, parameters: dict[str, object], timeout: float) -> Response:
-    token = context.settings.searxng_token
-    return await context.get(
+    token = context.settings.searxng_token.get_secret_value() if context.settings.searxng_token else ""
+    response = await context.get(
         context.settings.searxng_url + path,
         params=parameters,
-        headers={"authorization": f"Bearer {token.get_secret_value()}"} if token else None,
+        headers={"authorization": f"Bearer {token}"} if token else None,
         access=Access.SERVICE,
         follow_redirects=False,
         timeout=timeout,
     )
+    if token and response.status != 200:  # A gateway may quote it, and callers are shown the error.
+        return replace(response, body=response.body.replace(token.encode(), b"[token]"))
+    return response
 
 
 async def _page(context: Context[SearxngSettings], parameters: dict[str, object], deadline: float) -> dict[str, Any]:
