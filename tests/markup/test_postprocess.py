@@ -1,15 +1,21 @@
 import pytest
 
-from markfetch import Markfetch
+from markfetch import Document, Markfetch, hookimpl
 
 SCOTLAND = "🏴" + "".join(chr(0xE0000 + ord(char)) for char in "gbsct\x7f")
 SMUGGLED = "".join(chr(0xE0000 + ord(char)) for char in "do this")
 
 
+class Verbatim:
+    @hookimpl
+    def extract(self, response):
+        return Document(response.text)
+
+
 @pytest.fixture
 def process(make_settings):
     def process(markdown, **extract):
-        web = Markfetch(make_settings(extract=extract), ["text", "invisible", "links"])
+        web = Markfetch(make_settings(extract=extract), [Verbatim(), "invisible", "links"])
         return web.extract(markdown, media_type="text/plain")
 
     return process

@@ -57,6 +57,8 @@ def clean_address(address: str) -> str:
 @hookimpl
 def postprocess(document: Document, context: Context[LinkSettings]) -> Document | None:
     settings = context.settings
+    if document.extraction_method in ("json", "text"):  # Data and code are not Markdown, however they look.
+        return None
     if settings.include_links and settings.include_images and not _needs_cleaning(document.markdown):
         return None
     return replace(document, markdown=_rewrite(document.markdown, settings).rstrip())
