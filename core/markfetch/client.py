@@ -124,8 +124,10 @@ class Markfetch:
         """Convert a page or file that you already have. `url` resolves its links; nothing is downloaded."""
         if isinstance(data, str):
             response = Response.from_text(url, data, media_type.partition(";")[0])
-        else:
+        elif isinstance(data, bytes | bytearray | memoryview):
             response = Response(url, bytes(data), headers={"content-type": media_type})
+        else:  # `bytes` would turn a path into its own name.
+            raise TypeError(f"extract takes bytes or text, not {type(data).__name__}. For a file: path.read_bytes().")
         return self._host.convert(response, Request(url, extract_main=extract_main, selector=selector, engine=engine))
 
 

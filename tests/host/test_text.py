@@ -165,3 +165,13 @@ def test_the_last_resort_gives_a_pages_visible_words():
 async def test_a_selector_that_cannot_apply_is_said(web):
     assert web.extract('{"a": 1}', selector="table").notes == ("The selector was not applied: this is not HTML.",)
     assert web.extract("<p>Some text.</p>", selector="p").notes == ()
+
+
+@pytest.mark.parametrize("text", ['{"a": "[t](javascript:x)"}', 'url = "<https://a.example/?utm_source=x>"'])
+def test_data_and_code_keep_what_looks_like_a_link(text):
+    assert markfetch.extract(text, media_type="text/plain").markdown == text
+
+
+def test_a_path_is_not_taken_for_content(tmp_path):
+    with pytest.raises(TypeError, match="read_bytes"):
+        markfetch.extract(tmp_path / "report.pdf")
