@@ -175,3 +175,9 @@ def test_data_and_code_keep_what_looks_like_a_link(text):
 def test_a_path_is_not_taken_for_content(tmp_path):
     with pytest.raises(TypeError, match="read_bytes"):
         markfetch.extract(tmp_path / "report.pdf")
+
+
+def test_a_call_in_a_script_is_not_resolved_as_a_link():
+    text = "# A comment\n\nhandlers[name](event), see [this](guide)"
+    document = markfetch.extract(text, "https://a.example/tool", media_type="text/plain")
+    assert document.markdown == text.replace("(guide)", "(https://a.example/guide)")

@@ -29,9 +29,9 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _OWN_ID = re.compile(r"\{#([\w.:-]+)\}$")
 _LINK_TEXT = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
-# Code spans are matched so that they are passed over.
+# Code spans are matched so that they are passed over. So is `table[row](x)`: a script can open like Markdown.
 _TARGET = re.compile(
-    r"``[^`]++(?:`[^`]++){0,20}``|`[^`]++`"
+    r"``[^`]++(?:`[^`]++){0,20}``|`[^`]++`|(?<=[A-Za-z0-9_])\[[^\[\]]*+\]\([\w*]++[,)]"
     r"|(?P<lead>\]\(|^ {0,3}\[(?!\^)[^\]]+\]:[ \t]*(?=\S+(?:\s+[\"'(].*)?$))"
     r"(?P<url>(?![a-zA-Z][a-zA-Z0-9+.-]{0,30}:)[^\s()<>#{][^\s()<>]*+)(?=[\s)(]|$)"
 )
