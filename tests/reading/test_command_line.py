@@ -297,3 +297,10 @@ def test_a_password_in_a_url_is_not_repeated(markfetch, markdown):
 @pytest.mark.parametrize("command", ["links", "diff", "crawl", "fetch --raw"])
 def test_a_file_is_not_taken_for_a_site_where_only_urls_work(markfetch, command):
     assert str(markfetch(*command.split(), "docs/a.html").exception).startswith("docs/a.html names a file")
+
+
+@pytest.mark.parametrize("reading", [["notes.txt"], ["-i", "notes.txt"]])
+def test_an_input_is_never_replaced_by_the_output(markfetch, reading):
+    Path("notes.txt").write_text("http://127.0.0.1/a", encoding="utf-8")
+    assert "is being read" in markfetch("fetch", *reading, "-o", "./notes.txt").stderr
+    assert Path("notes.txt").read_text(encoding="utf-8") == "http://127.0.0.1/a"

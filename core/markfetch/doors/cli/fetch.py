@@ -50,6 +50,8 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
     everything = list(dict.fromkeys([*sources, *(url for name in lists for url in _listed(name))]))
     if not everything:
         raise click.UsageError("Give a URL, a file, - for standard input, or --input with a file of URLs.")
+    if output.output and output.output.is_file():
+        _refuse_to_replace(output.output, [*sources, *lists])
     if raw:
         if len(everything) > 1 or output.output or output.as_json or options.query or options.section:
             raise click.UsageError("--raw prints the whole of one URL.")
@@ -67,6 +69,11 @@ def command(sources: tuple[str, ...], lists: tuple[str, ...], base_url: str, raw
         ):
             sys.exit(1)
     return None
+
+
+def _refuse_to_replace(target: Path, inputs: list[str]) -> None:
+    if any(path and path.is_file() and path.samefile(target) for path in map(local_path, inputs)):
+        raise click.UsageError(f"{target} is being read, so it cannot be the output. Give --output another name.")
 
 
 def _listed(name: str) -> list[str]:
