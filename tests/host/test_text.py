@@ -181,3 +181,8 @@ def test_a_call_in_a_script_is_not_resolved_as_a_link():
     text = "# A comment\n\nhandlers[name](event), see [this](guide)"
     document = markfetch.extract(text, "https://a.example/tool", media_type="text/plain")
     assert document.markdown == text.replace("(guide)", "(https://a.example/guide)")
+
+
+def test_the_first_of_several_yaml_documents_is_not_frontmatter():
+    manifests = "---\nkind: Service\nname: a\n---\nkind: Deployment\nname: b"
+    assert markfetch.extract(manifests).markdown == manifests

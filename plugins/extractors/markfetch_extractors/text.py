@@ -11,7 +11,8 @@ _MARKDOWN_TYPES = ("text/markdown", "text/x-markdown", "text/mdx")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 # What servers send for a file whose kind they do not know.
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream")
-_MARKDOWN_START = re.compile(r"---\n[\w\"']|\s*#{1,2} \S[^\n]*\n\n")
+# Frontmatter that is followed by more keys is one of several YAML documents.
+_MARKDOWN_START = re.compile(r"---\n[\w\"'](?!(?s:.{0,4000}?)\n---\n[\w.-]+:\s)|\s*#{1,2} \S[^\n]*\n\n")
 _JSON_START = re.compile(r"\s*[{\[]")
 
 
