@@ -40,7 +40,8 @@ def extract(cascade: Cascade, response: Response, request: Request) -> Document:
             rendered=response.rendered,
             credentialed=response.credentialed,
         )
-        if request.selector and not response.is_html:
+        # A count of the page's words shows that HTML was found inside, as in an MHTML file.
+        if request.selector and not response.is_html and document.page_word_count is None:
             document = document.replace(notes=(*document.notes, "The selector was not applied: this is not HTML."))
         if request.selector or not is_thin(document):
             return _noting_fall_back(cascade, document)

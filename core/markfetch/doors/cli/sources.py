@@ -12,7 +12,7 @@ from markfetch.reply import without_login
 
 _LOOKS_LIKE_A_PATH = re.compile(
     r"(?!//)[./\\~].*|[a-z]:[/\\].*|(?!localhost\b)[^./:\[]+[/\\].*"
-    r"|[^/:?]+\.(?:x?html?|md|txt|pdf|docx?|xlsx?|pptx?|rtf|od[tsp]|epub|csv|tsv|json|xml|ipynb)",
+    r"|[^/:?]+\.(?:[xm]?html?|mht|md|txt|pdf|docx?|xlsx?|pptx?|rtf|od[tsp]|epub|csv|tsv|json|xml|ipynb)",
     re.IGNORECASE,
 )
 
