@@ -113,3 +113,9 @@ def test_a_short_page_keeps_its_doubtful_list_of_chapters(extract):
     chapters = "<div class='toc'><ul><li><a href='/1'>?One</a><li><a href='/2'>?Two</a></ul></div>"
     assert after_opening(extract(chapters, opening="+" + "word " * 30)) == "- [?One](/1)\n- [?Two](/2)"
     assert after_opening(extract(chapters)) == ""
+
+
+def test_a_thread_is_not_kept_in_part(extract):
+    texts = ["+yes it is", "+so it is", "?no", "?why not", "?because"]
+    posts = "".join(f'<div class="post"><div class="text">{text}</div></div>' for text in texts)
+    assert after_opening(extract(posts, "forum")) == "\n\n".join(texts)

@@ -58,6 +58,7 @@ def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats,
     if page_type in ("product", "collection", "listing"):
         choice.keep_prices(of_product=page_type == "product")
     if page_type == "forum":
+        choice.keep_posts()
         choice.keep_authors()
     choice.keep_labels()
     choice.keep_headings()
@@ -204,6 +205,13 @@ class _Choice:
         self.keep[prices[is_card]] = True
         if of_product and len(titles := np.flatnonzero(self._marks & MARK["h1"])):
             self.keep[prices[(prices > titles[0]) & (prices < titles[0] + _LARGEST_CARD / 2)][:1]] = True
+
+    def keep_posts(self) -> None:
+        """Replies in one style stay together: half a conversation misleads. Signatures repeat, so they still go."""
+        family = self._family[self._outline.blocks]
+        share = np.bincount(family, self.keep * self._words)[family] / np.bincount(family, self._words)[family]
+        is_post = self._is_text & (self._chances > 2 * _SLIGHT_CHANCE) & (self._wording.echoed < 0.5)
+        self.keep |= is_post & (share > 0.25)
 
     def keep_authors(self) -> None:
         """Each kept post keeps the first name that stands in it."""
