@@ -143,3 +143,20 @@ def test_deep_nesting_loses_nothing(md, engine, opening):
 def test_embedded_content_that_may_be_the_point_is_named(convert, words, html, named):
     notes = convert(f"<p>{'word ' * words}</p>{html}").notes
     assert notes == ((f"Embedded in the page, and not read: https://example.com{named}",) if named else ())
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ('<a href="https://a.test/"><img class="icon" src="/i.png" alt="Tides"></a>', "[Tides](https://a.test/)"),
+        (
+            '<a href="https://a.test/">Tides</a> <a href="https://a.test/"><img class="icon" alt="Tides"></a>',
+            "[Tides](https://a.test/)",
+        ),
+        ('Tides <a><img class="icon" src="/i.png" alt="Wave"></a>', "Tides"),
+        ('<span class="fact">2026</span><span class="fact">1h 54m</span>', "2026 1h 54m"),
+        ('<span class="year">20</span><span class="rest">26</span>', "2026"),
+    ],
+)
+def test_icons_and_facts_in_a_row(md, html, expected):
+    assert md(f"<p>{html}</p>") == expected

@@ -1,7 +1,8 @@
 """Images and embedded media: real addresses for those that say something, and nothing for decoration."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -33,17 +34,21 @@ _SMALLEST_ILLUSTRATION = 300
 
 def normalise(root: Element) -> None:
     previous = None
+    worded = cache(lambda: {link.attr("href") for link in root.select("a[href]") if has_text(link)})
     for element in root.select("img, iframe, video, audio"):
         if element.tag != "img":
             _link_to_media(element)
-        elif _describe(element) and not (previous is not None and _repeats(element, previous)):
+        elif _describe(element, worded) and not (previous is not None and _repeats(element, previous)):
             previous = element
         elif element.parent is not None:
             discard(element)
 
 
-def _describe(image: Element) -> bool:
-    """Settle an image's address and description, and say whether it is worth keeping."""
+def _describe(image: Element, worded: Callable[[], set[str | None]]) -> bool:
+    """Settle an image's address and description, and say whether it is worth keeping.
+
+    `worded` gives the addresses of the links that have text.
+    """
     alt, names = " ".join((image.attr("alt") or "").split()), names_of(image)
     size = max(_size(image, "width"), _size(image, "height"))
     small = 0 < size <= _LARGEST_ICON or bool(
@@ -53,8 +58,9 @@ def _describe(image: Element) -> bool:
         image.replace_with(Text(alt))
         return False
     if small or image.attr("role") in ("presentation", "none"):
-        # A link that is only an icon needs the icon's name.
-        if alt and (link := image.closest("a")) is not None and not has_text(link) and "avatar" not in names:
+        # A link that is only an icon needs the icon's name, unless another link names the same place.
+        link = image.closest("a[href]") if alt and "avatar" not in names else None
+        if link is not None and not has_text(link) and link.attr("href") not in worded():
             image.replace_with(Text(alt))
         return False
     alt, source = "" if _SAYS_NOTHING.fullmatch(alt) else alt, _source(image)

@@ -190,12 +190,13 @@ def _separate(root: Element) -> None:
         styled = element.attr("class") or before.attr("class")
         new_number = not start.isalpha() and (end.isalpha() or end == ")" or (end.isdigit() and not start.isdigit()))
         after_number = end.isdigit() and start.isalpha() and len(right) > 3
+        two_numbers = end.isdigit() and start.isdigit() and element.attr("class") == before.attr("class")
         two_links = element.tag == before.tag == "a" and element.attr("href") != before.attr("href")
         if (
             controls
             or two_links
             or (new_word and end in "?!:")
-            or (styled and (new_word or new_number or after_number))
+            or (styled and (new_word or new_number or after_number or two_numbers))
         ) and not element.closest("code"):
             element.insert_before(Text(" "))
 
