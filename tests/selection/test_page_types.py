@@ -157,3 +157,10 @@ def test_text_that_is_only_in_structured_data_is_given_with_a_note():
 def test_deep_nesting_needs_no_recursion():
     page = "".join(f"<div><p>{text}</p>" for text in paragraphs(3000))
     assert markfetch.extract(page).markdown.count("That was note") == 3000
+
+
+def test_structured_data_does_not_repeat_the_text_that_is_shown():
+    data = json.dumps({"@type": "NewsArticle", "articleBody": (" " * 900).join(paragraphs(3))})
+    head = f'<script type="application/ld+json">{data}</script>'
+    document = read(f"<main><h1>Harbour</h1>{prose(3)}</main>", head=head)
+    assert (document.markdown.count("That was note"), document.notes) == (3, ())

@@ -1,5 +1,6 @@
 """When the model's choice is not to be trusted, and what is given in its place."""
 
+from html import unescape
 from itertools import islice
 
 from turbohtml import Element, Text, parse_fragment
@@ -46,10 +47,11 @@ def add_declared_text(page: Page) -> bool:
         return False
     shown = " ".join(page.body.text.split())
     declared = max(texts, key=len)
-    if len(declared) < 2 * len(shown):
-        return False
     # It may be markup or plain text. Only its text is taken, so nothing gets past the removal of scripts.
-    lines = parse_fragment(declared).remove("script, style").to_text() if "</" in declared else declared
-    missing = [text for line in lines.splitlines() if (text := " ".join(line.split())) and text not in shown]
+    plain = parse_fragment(declared).remove("script, style").to_text() if "</" in declared else unescape(declared)
+    lines = [" ".join(line.split()) for line in plain.splitlines()]
+    if sum(map(len, lines)) < 2 * len(shown):
+        return False
+    missing = [line for line in lines if line not in shown]
     page.body.extend(Element("p", None, [Text(text)]) for text in missing)
     return bool(missing)
