@@ -18,7 +18,7 @@ from training import variation
 from training.targets import Targets, targets
 
 SETS = ("wcxb", "chinese", "multilingual")
-VARIATIONS = 4
+VARIATIONS = 8
 UNKNOWN_TYPE = -100
 
 

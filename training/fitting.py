@@ -19,16 +19,16 @@ from training.examples import Example
 from training.learner import Learner
 
 SNIPPET_WEIGHT = 0.4
-STEPS = 3500
+STEPS = 12_000
 PAGES_A_STEP = 4
 FEWEST_SITES = 8
 """A word or class name is learned only if this many sites use it, so nothing is keyed to a site."""
 WORDLESS, NAMELESS = 0.15, 0.08
 """How often a page is shown as if in an unknown language, and as if its class names were scrambled."""
-AVERAGING = 0.998
-WORD_DECAY, LAYER_DECAY = 0.15, 0.05
-LAYER_RATE, WORD_RATE = 3e-3, 1.4e-2
-OTHER_TYPES, VARIED, SNIPPETS = 1.6, 0.15, 0.5
+AVERAGING = 0.9995
+WORD_DECAY, LAYER_DECAY = 0.3, 0.1
+LAYER_RATE, WORD_RATE = 2.5e-3, 1e-2
+OTHER_TYPES, VARIED, SNIPPETS = 1.6, 0.13, 0.5
 """How often these come up, for each time that a fully labelled article does."""
 
 
@@ -140,4 +140,12 @@ def _loss(learner: Learner, batch: list[Example], random: np.random.Generator) -
         functional.binary_cross_entropy_with_logits(score[:, 0], wanted, weights, reduction="sum") for score in scores
     )
     type_loss = functional.cross_entropy(types, torch.tensor([example.page_type for example in batch]), reduction="sum")
-    return (last + 0.25 * sum(earlier) + 0.1 * type_loss) / len(batch)
+    chances = scores[-1][:, 0].sigmoid().split([len(example.wanted) for example in batch])
+    f1_loss = sum(1 - _expected_f1(*pair) for pair in zip(batch, chances, strict=True) if pair[0].complete)
+    return (last + 0.25 * sum(earlier) + 0.1 * type_loss + 0.5 * f1_loss) / len(batch)
+
+
+def _expected_f1(example: Example, chances: torch.Tensor) -> torch.Tensor:
+    words = torch.from_numpy(example.weights)
+    wanted = torch.from_numpy(example.wanted) * words
+    return 2 * (chances @ wanted) / (chances @ words + wanted.sum() + 1)

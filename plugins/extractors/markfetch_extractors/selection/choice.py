@@ -8,8 +8,8 @@ from markfetch_extractors.selection.arrays import Floats, Indexes, Mask, nearest
 from markfetch_extractors.selection.outline import MARK, Outline
 from markfetch_extractors.selection.wording import Wording
 
-_CAUTION = {"service": 0.7, "listing": 0.7, "collection": 0.7, "documentation": 0.7}
-"""These pages are made of short pieces that the model is least sure of, so a doubtful one is kept more readily."""
+_THRESHOLD_SCALE = {"service": 0.7, "listing": 0.7, "documentation": 0.7, "collection": 0.85, "article": 1.1}
+"""The model is least sure of pages made of short pieces, so there a doubtful one is kept more readily."""
 _BODY_SHARE = 0.6
 _GAP_CHANCE, _GAP_CHANCE_IN_MANUALS = 0.2, 0.02
 _RUNNING_TEXT = MARK["p"] | MARK["li"] | MARK["pre"] | MARK["table"] | MARK["blockquote"] | MARK["figure"]
@@ -33,7 +33,7 @@ _FLOW_TAGS = {
 }
 _SET_APART = MARK["nav"] | MARK["button"] | MARK["footer"]
 _SLIGHT_CHANCE = 0.05
-_TABLE_CHANCE = 0.04
+_TABLE_CHANCE = 0.07
 _LEAD_CHANCE = 0.15
 _THIN_WORDS = 80
 """When less than this would be kept, the doubtful costs few tokens and may be all that the page is for."""
@@ -93,7 +93,7 @@ class _Choice:
         self._is_prose = self._is_text & (words > _LONGEST_LABEL)
         linked_title = MARK["a"] | MARK["h1"]
         self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
-        threshold = _threshold(chances, words) * _CAUTION.get(page_type, 1)
+        threshold = _threshold(chances, words) * _THRESHOLD_SCALE.get(page_type, 1)
         if words[chances >= threshold].sum() < _THIN_WORDS:
             threshold /= 2
         for structure in self._divided_structures(chances >= threshold):
