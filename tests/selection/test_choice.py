@@ -21,7 +21,7 @@ def extract(monkeypatch):
             def predict(self, features):
                 firsts = features.text.items.take(features.text.sizes.cumsum() - features.text.sizes, mode="clip")
                 yes, perhaps = text_tokens(["+", "?"]).hashes
-                return np.select([firsts == yes, firsts == perhaps], [0.99, 0.25], 0.01), page_type
+                return np.select([firsts == yes, firsts == perhaps], [0.99, 0.3], 0.01), page_type
 
         monkeypatch.setattr(model_module, "bundled", Scripted)
         return markfetch.extract(f"<body><p>{opening}</p>{body}{styles}</body>")
