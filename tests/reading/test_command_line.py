@@ -1,7 +1,6 @@
 """`markfetch fetch`, `links`, `diff` and `crawl`."""
 
 import json
-import re
 import subprocess
 import sys
 from functools import partial
@@ -224,8 +223,7 @@ def test_an_interrupted_crawl_goes_on(markfetch, site, docs, monkeypatch):
 def test_a_crawl_to_json_lines_goes_on_past_its_limits(markfetch, docs):
     assert "max_depth=1" in markfetch("crawl", docs, "-o", "out.jsonl", "--max-depth", 1).stderr
     markfetch("crawl", docs, "-o", "out.jsonl")
-    named = [re.findall(r"Page \d", record["markdown"]) for record in records("out.jsonl")]
-    assert named == [[f"Page {n}"] for n in range(7)]
+    assert [record["markdown"][:6] for record in records("out.jsonl")] == [f"Page {n}" for n in range(7)]
     assert len(markfetch("crawl", docs, "--urls").stdout.split()) == 7
 
 

@@ -89,6 +89,7 @@ class _Choice:
         self._body = outline.markup.elements[0]
         chances = chances.copy() if page_type == "article" else _evened(chances, words, family[outline.blocks])
         self._chances = chances
+        self._lists_and_tables = outline.markup.with_tag("table", "ul", "ol", "dl")
         self._is_text = (self._marks & _SET_APART == 0) & (wording.linked < 0.5)
         self._is_prose = self._is_text & (words > _LONGEST_LABEL)
         linked_title = MARK["a"] | MARK["h1"]
@@ -96,20 +97,24 @@ class _Choice:
         threshold = _threshold(chances, words) * _THRESHOLD_SCALE.get(page_type, 1)
         if words[chances >= threshold].sum() < _THIN_WORDS:
             threshold /= 2
+            chances[self._marks & _SET_APART > 0] /= 2  # Menus and buttons get no such benefit.
         for structure in self._divided_structures(chances >= threshold):
             chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
         self.keep: Mask = chances >= threshold
 
-    def _spans(self, selector: str) -> tuple[list[int], Indexes, Indexes]:
-        """The places of the matching elements that have text, their first blocks, and the blocks after their last."""
+    def _spans(self, places: Indexes) -> tuple[Indexes, Indexes]:
+        """The first blocks of elements that have text, and the blocks after their last."""
         markup, block_of = self._outline.markup, self._outline.piece_block
+        return block_of[markup.first_piece[places]], block_of[markup.end_piece[places] - 1] + 1
+
+    def _matching(self, selector: str) -> Indexes:
+        markup = self._outline.markup
         places = np.array([markup.places[element] for element in self._body.select(selector)], np.intp)
-        places = places[markup.end_piece[places] > markup.first_piece[places]]
-        return places.tolist(), block_of[markup.first_piece[places]], block_of[markup.end_piece[places] - 1] + 1
+        return places[markup.end_piece[places] > markup.first_piece[places]]
 
     def _divided_structures(self, keep: Mask) -> list[slice]:
         """Tables and lists that would be kept in part. Those that lay out a page or its cards may be."""
-        places, firsts, ends = self._spans("table, ul, ol, dl")
+        firsts, ends = self._spans(places := self._lists_and_tables)
         kept_before = running(keep)
         kept = kept_before[ends] - kept_before[firsts]
         found, covered = [], 0
@@ -138,7 +143,9 @@ class _Choice:
 
     def keep_data_tables(self) -> None:
         """Furniture is seldom a table with headers, and its facts are seldom found elsewhere."""
-        _, firsts, ends = self._spans("table:has(th):not(:has(table, form))")
+        if "th" not in self._outline.markup.tag_names:
+            return
+        firsts, ends = self._spans(self._matching("table:has(th):not(:has(table, form))"))
         for table in map(slice, firsts.tolist(), ends.tolist()):
             linked, chance = np.average([self._wording.linked[table], self._chances[table]], 1, self._words[table])
             self.keep[table] |= linked < 0.3 and chance > _TABLE_CHANCE and self._marks[table.start] & _SET_APART == 0
@@ -146,21 +153,18 @@ class _Choice:
     def keep_flow(self) -> None:
         """What stands unstyled among kept paragraphs and headings is by their author, as furniture has classes."""
         outline, markup = self._outline, self._outline.markup
-        places, firsts, _ = self._spans("p, h1, h2, h3")
+        firsts, _ = self._spans(places := markup.with_tag("p", "h1", "h2", "h3"))
         is_flow = np.zeros(len(markup.parent), np.bool_)
-        is_flow[markup.parent[np.array(places, np.intp)[self.keep[firsts]]]] = True
+        is_flow[markup.parent[places[self.keep[firsts]]]] = True
         classed = self._body.find_all(class_=True, limit=10 * _FEW_CLASSES)
         is_plain = len({element.attr("class") for element in classed}) < _FEW_CLASSES
-        children = outline.holders[1:][is_flow[markup.parent[outline.holders[1:]]]]
-        firsts = outline.piece_block[markup.first_piece[children]]
-        ends = outline.piece_block[markup.end_piece[children] - 1] + 1
+        children = markup.with_tag(*_FLOW_TAGS)
+        firsts, ends = self._spans(children := children[is_flow[markup.parent[children]]])
         kept_before = running(self.keep)
         for index in np.flatnonzero(kept_before[ends] - kept_before[firsts] < ends - firsts).tolist():
             place, blocks = children[index], slice(firsts[index], ends[index])
-            element, tag = markup.elements[place], markup.tags[place]
-            if tag not in _FLOW_TAGS:
-                continue
-            is_styled = tag in ("div", "section") or any(map(element.attr, ("class", "id", "role")))
+            element = markup.elements[place]
+            is_styled = element.tag in ("div", "section") or any(map(element.attr, ("class", "id", "role")))
             first, end = outline.span(markup.parent[place])
             is_inside = kept_before[first] < kept_before[blocks.start] and kept_before[blocks.stop] < kept_before[end]
             if is_plain or (is_inside and not is_styled):
@@ -215,7 +219,7 @@ class _Choice:
 
     def keep_authors(self) -> None:
         """Each kept post keeps the first name that stands in it."""
-        _, firsts, ends = self._spans(_AUTHOR)
+        firsts, ends = self._spans(self._matching(_AUTHOR))
         named = np.unique(firsts[ends - firsts == 1])
         named = named[(self._words[named] <= _LONGEST_LABEL) & (self._marks[named] & MARK["nav"] == 0)]
         named = named[[len(self._outline.text(block).strip()) > 1 for block in named.tolist()]]
@@ -239,11 +243,11 @@ class _Choice:
     def keep_headings(self) -> None:
         """A heading stays with the section that it opens."""
         outline, keep = self._outline, self.keep
-        places, firsts, starts = self._spans(", ".join(_HEADINGS))
+        firsts, starts = self._spans(places := outline.markup.with_tag(*_HEADINGS))
         kept_before, words_before = running(keep * self._words), running(self._words)
         section_ends = [len(keep)] * 7
         for place, first, start in zip(places[::-1], firsts[::-1].tolist(), starts[::-1].tolist(), strict=True):
-            rank = int(outline.markup.tags[place][1])
+            rank = int(outline.markup.elements[place].tag[1])
             end = section_ends[rank]
             section_ends[rank:] = [first] * (7 - rank)
             if start >= end or keep[first] or self._is_logo[first] or kept_before[end] == kept_before[start]:
@@ -261,7 +265,7 @@ class _Choice:
 
     def keep_title(self) -> None:
         """The last top heading before the content, which bylines and buttons often part from it."""
-        _, firsts, ends = self._spans("h1")
+        firsts, ends = self._spans(self._outline.markup.with_tag("h1"))
         if not self.keep[firsts].any():
             kept_before = running(self.keep * self._words)
             for index in np.flatnonzero((kept_before[firsts] <= kept_before[-1] / 4) & ~self._is_logo[firsts])[-1:]:

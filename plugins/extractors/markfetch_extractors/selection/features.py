@@ -44,7 +44,7 @@ def describe(page: Page, outline: Outline) -> tuple[Features, Wording]:
     words[blocks], tokens[blocks] = wording.words, wording.opening.sizes
 
     width = max(_COUNTED_TAGS.values()) + 1
-    columns = np.array([_COUNTED_TAGS.get(tag, 0) for tag in outline.markup.tags])
+    columns = outline.markup.by_tag(_COUNTED_TAGS)
     amounts = np.zeros((count, width + 3 + wording.counts.shape[1]))
     amounts[:, :width] = np.bincount(outline.element_node * width + columns, minlength=count * width).reshape(count, -1)
     amounts[blocks, width:] = np.column_stack([wording.in_title, wording.in_summary, wording.words, wording.counts])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markfetch_extractors.selection import network
-from markfetch_extractors.selection.arrays import Bags, Floats, Indexes, running
+from markfetch_extractors.selection.arrays import Bags, Floats, Indexes, in_pairs, running
 from markfetch_extractors.selection.features import Features
 from markfetch_extractors.selection.tokens import HASH_BITS
 
@@ -53,7 +53,8 @@ class Model:
     def pool(self, values: Floats, rows: Bags) -> Floats:
         sums = np.zeros((len(rows.sizes), values.shape[1]), np.float32)
         filled = np.flatnonzero(rows.sizes)
-        sums[filled] = np.add.reduceat(values.take(rows.items, axis=0), (rows.sizes.cumsum() - rows.sizes)[filled])
+        starts = (rows.sizes.cumsum() - rows.sizes)[filled]
+        in_pairs(sums)[filled] = np.add.reduceat(in_pairs(values.take(rows.items, axis=0)), starts)
         return sums
 
     def take(self, values: Floats, rows: Indexes) -> Floats:

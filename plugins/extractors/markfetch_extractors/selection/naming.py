@@ -1,10 +1,12 @@
 """What a page's authors called its parts: tags, classes, ids, roles and link targets."""
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
+from turbohtml import Element
 
-from markfetch_extractors.selection.arrays import Bags, Indexes
+from markfetch_extractors.selection.arrays import Bags, Indexes, numbered
 from markfetch_extractors.selection.outline import Outline
 from markfetch_extractors.selection.tokens import name_tokens
 
@@ -29,9 +31,10 @@ def _shape(tag: str, classes: str | None) -> int:
 
 def read_naming(outline: Outline, page_name: str) -> Naming:
     markup, holders, count = outline.markup, outline.holders, len(outline.parent)
-    elements, tags, places = markup.elements, markup.tags, markup.places
-    known: dict[tuple[str, str | None], int] = {}
-    name_of = [known.setdefault((tags[place], elements[place].attr("class")), len(known)) for place in holders.tolist()]
+    elements, places = markup.elements, markup.places
+    class_lists = map(Element.attr, map(elements.__getitem__, holders.tolist()), repeat("class"))
+    tags = map(markup.tag_names.__getitem__, markup.tags[holders].tolist())
+    known, name_of = numbered(zip(tags, class_lists, strict=True))
     # The x keeps tags apart from classes of the same name.
     names = [f"x{_SPELLING.get(tag, tag)} {(classes or '')[:120]}" for tag, classes in known]
     shape_of = np.array([_shape(tag, classes) for tag, classes in known])

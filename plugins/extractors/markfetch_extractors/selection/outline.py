@@ -1,11 +1,13 @@
 """A page as a tree of text blocks and the groups that hold them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from turbohtml import Element, Node, Text
 
-from markfetch_extractors.selection.arrays import Indexes, nearest_marked
+from markfetch_extractors.selection.arrays import Indexes, nearest_marked, numbered
 
 _BLOCK_TAGS = (
     "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog", "div", "dl", "dt",
@@ -31,13 +33,23 @@ class Markup:
 
     elements: list[Element]
     places: dict[Node | None, int]
-    tags: list[str]
+    tag_names: list[str]
+    tags: Indexes
+    """Each element's index in `tag_names`."""
     parent: Indexes
     first_piece: Indexes
     end_piece: Indexes
     pieces: list[Text]
     texts: list[str]
     piece_parent: Indexes
+
+    def by_tag(self, values: Mapping[str, int]) -> Indexes:
+        """For each element, the value of its tag, or 0."""
+        return np.array([values.get(name, 0) for name in self.tag_names], np.intp).take(self.tags)
+
+    def with_tag(self, *names: str) -> Indexes:
+        """The places of such elements that have text."""
+        return np.flatnonzero(self.by_tag(dict.fromkeys(names, 1)) * (self.end_piece - self.first_piece))
 
 
 @dataclass(frozen=True)
@@ -119,18 +131,20 @@ def _scan(root: Element) -> Markup:
             texts.append(text)
             count += 1
     places: dict[Node | None, int] = dict(zip(elements, range(len(elements)), strict=True))
-    parents = [0, *[places[element.parent] for element in elements[1:]]]
-    piece_parent = np.array([places[piece.parent] for piece in pieces], np.intp)
+    parent_of = attrgetter("parent")
+    parents = [0, *map(places.__getitem__, map(parent_of, elements[1:]))]
+    piece_parent = np.fromiter(map(places.__getitem__, map(parent_of, pieces)), np.intp, count)
     sizes = np.bincount(piece_parent, minlength=len(elements)).tolist()
     for place in range(len(elements) - 1, 0, -1):
         sizes[parents[place]] += sizes[place]
-    tags, first = [element.tag for element in elements], np.array(first_piece)
-    return Markup(elements, places, tags, np.array(parents), first, first + sizes, pieces, texts, piece_parent)
+    names, tags = numbered(map(attrgetter("tag"), elements))
+    parent, first, size = (np.fromiter(values, np.intp, len(elements)) for values in (parents, first_piece, sizes))
+    return Markup(elements, places, names, tags, parent, first, first + size, pieces, texts, piece_parent)
 
 
 def _cut_into_blocks(markup: Markup) -> tuple[Indexes, Indexes]:
     """Each piece's marks, and whether it opens a block: it is in another block element, or after an empty line."""
-    traits = np.array([_TRAITS.get(tag, 0) for tag in markup.tags])
+    traits = markup.by_tag(_TRAITS)
     marks, above = traits, markup.parent
     while above.any():
         marks, above = marks | marks[above], above[above]

@@ -31,12 +31,12 @@ def prune(outline: Outline, keep: Mask) -> None:
     divides = (size > 0) & (running[first] > running[first[parent]]) & (running[end] < running[end[parent]])
     for place in np.flatnonzero(unwanted).tolist():
         element = markup.elements[place]
-        if markup.tags[place] in _PICTURE_TAGS and amid[place] and (picture := element.find("img")) is not None:
+        if element.tag in _PICTURE_TAGS and amid[place] and (picture := element.find("img")) is not None:
             element.clear()
             element.append(picture)
-        elif markup.tags[place] in ("td", "th"):
+        elif element.tag in ("td", "th"):
             element.clear()  # The other cells must stay in their columns.
-        elif divides[place] and markup.tags[place] not in _ITEM_TAGS:
+        elif divides[place] and element.tag not in _ITEM_TAGS:
             element.replace_with(Element("div"))  # Or the text on its two sides would run together.
         else:
             element.extract()

@@ -19,7 +19,7 @@ class Wording:
         in_piece, firsts = tokens.counts[:-2], outline.block_starts[:-1]
         self._size = size = int(in_piece.sum())
         self._sizes = np.add.reduceat(in_piece, firsts)
-        self._block = np.repeat(np.arange(len(firsts)), self._sizes)
+        self._starts, self._filled = self._sizes.cumsum() - self._sizes, np.flatnonzero(self._sizes)
 
         slots = np.repeat(np.arange(len(in_piece)) * tk.KINDS, in_piece) + tokens.kinds[:size]
         by_kind = np.bincount(slots, minlength=len(in_piece) * tk.KINDS).reshape(-1, tk.KINDS)
@@ -39,12 +39,13 @@ class Wording:
         others = np.array([*echoes, *(self.words * trait for trait in self._repeats(tokens.hashes[:size]))])
         self.counts: Floats = np.concatenate([own[:, tk.LOWER :], others.T], axis=1)
         """How many of its words or tokens have each property."""
-        starts = self._sizes.cumsum() - self._sizes
-        is_early = np.arange(size) - starts[self._block] < _TOKENS_READ
+        is_early = np.arange(size) - self._starts.repeat(self._sizes) < _TOKENS_READ
         self.opening = Bags(tokens.hashes[:size][is_early], np.minimum(self._sizes, _TOKENS_READ))
 
     def _total(self, values: Floats | Mask | Indexes) -> Floats:
-        return np.bincount(self._block, values, len(self._sizes)).astype(np.float64)
+        totals = np.zeros(len(self._sizes))
+        totals[self._filled] = np.add.reduceat(values, self._starts[self._filled], dtype=np.float64)
+        return totals
 
     def _echoes(self, tokens: tk.Tokens, summary_start: int) -> list[Floats]:
         """How much of each block is also in the title, the summary, and the rest of the page."""
