@@ -19,16 +19,16 @@ from training.examples import Example
 from training.learner import Learner
 
 SNIPPET_WEIGHT = 0.4
-STEPS = 12_000
+STEPS = 5000
 PAGES_A_STEP = 4
 FEWEST_SITES = 8
 """A word or class name is learned only if this many sites use it, so nothing is keyed to a site."""
 WORDLESS, NAMELESS = 0.15, 0.08
 """How often a page is shown as if in an unknown language, and as if its class names were scrambled."""
-AVERAGING = 0.9995
+AVERAGING = 0.998
 WORD_DECAY, LAYER_DECAY = 0.3, 0.1
-LAYER_RATE, WORD_RATE = 2.5e-3, 1e-2
-OTHER_TYPES, VARIED, SNIPPETS = 1.6, 0.13, 0.5
+LAYER_RATE, WORD_RATE = 3e-3, 1.4e-2
+OTHER_TYPES, VARIED, SNIPPETS = 1.6, 0.075, 0.5
 """How often these come up, for each time that a fully labelled article does."""
 
 

@@ -1,6 +1,7 @@
 """Block structure: headings, lists, callouts and the labels of panels."""
 
 import re
+from functools import cache
 
 from turbohtml import Element, Text
 
@@ -99,9 +100,10 @@ def _build_table(grid: Element) -> None:
 
 def _quote_callouts(root: Element) -> None:
     inside: set[Element] = set()
+    hints_at_one = cache(_CALLOUT_HINT.search)  # A page has far fewer class lists than boxes.
     for box in root.select(_CALLOUTS):
         classes = box.attr("class") or ""
-        if not (_CALLOUT_HINT.search(classes) or box.attr("role") == "note" or box.attr("data-callout")):
+        if not (hints_at_one(classes) or box.attr("role") == "note" or box.attr("data-callout")):
             continue
         declared = box.attr("data-callout") or box.attr("data-callout-type") or box.attr("data-type") or ""
         names = f"{declared} {names_of(box)}".lower()

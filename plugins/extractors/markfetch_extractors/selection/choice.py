@@ -94,10 +94,10 @@ class _Choice:
         self._is_prose = self._is_text & (words > _LONGEST_LABEL)
         linked_title = MARK["a"] | MARK["h1"]
         self._is_logo = (self._marks & linked_title == linked_title) & (chances < 4 * _SLIGHT_CHANCE)
+        chances[(self._marks & MARK["nav"] > 0) & (wording.linked > 0.5)] /= 4  # The page's own word for a menu.
         threshold = _threshold(chances, words) * _THRESHOLD_SCALE.get(page_type, 1)
         if words[chances >= threshold].sum() < _THIN_WORDS:
             threshold /= 2
-            chances[self._marks & _SET_APART > 0] /= 2  # Menus and buttons get no such benefit.
         for structure in self._divided_structures(chances >= threshold):
             chances[structure] = (chances[structure] * words[structure]).sum() / words[structure].sum()
         self.keep: Mask = chances >= threshold
