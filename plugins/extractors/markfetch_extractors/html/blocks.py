@@ -101,9 +101,10 @@ def _build_table(grid: Element) -> None:
 def _quote_callouts(root: Element) -> None:
     inside: set[Element] = set()
     hints_at_one = cache(_CALLOUT_HINT.search)  # A page has far fewer class lists than boxes.
+    declared_ones = set(root.select('[role="note"], [data-callout]:not([data-callout=""])'))
     for box in root.select(_CALLOUTS):
         classes = box.attr("class") or ""
-        if not (hints_at_one(classes) or box.attr("role") == "note" or box.attr("data-callout")):
+        if not (hints_at_one(classes) or box in declared_ones):
             continue
         declared = box.attr("data-callout") or box.attr("data-callout-type") or box.attr("data-type") or ""
         names = f"{declared} {names_of(box)}".lower()

@@ -28,6 +28,7 @@ _TEX_IN_TEXT = re.compile(
     r"(?:[^\\]|\\(?!(?:begin|end)\{(?P=name)\}))*+\\end\{(?P=name)\})"
     r"|\\(?<!\\\\)\((?P<parentheses>(?:[^\\]|\\[^()])++)\\\)|\$(?<![\w\\$]\$)(?P<dollar>[^\s$][^$\n]*+)(?<!\s)\$(?![\w$])"
 )
+_TEX_MARK = re.compile(r"[$\\]")
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]{2}|\w\^|[_^]\{|\b[A-Za-z]_\w\b|^\s*[A-Za-z]\s*(?:$|[=<>+(])")
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(\[:])")
 
@@ -116,7 +117,8 @@ def _tex_of_image(image: Element) -> str:
 
 def mark_tex_in_text(root: Element, text: str) -> None:
     """Finds TeX that the page leaves for a script to typeset, which would otherwise be escaped as prose."""
-    if not any(mark in text for mark in ("$", "\\")) or not _TEX_IN_TEXT.search(text):
+    marks = _TEX_MARK.finditer(text) if "$" in text or "\\" in text else ()
+    if not any(_TEX_IN_TEXT.match(text, mark.start()) for mark in marks):
         return
     for node in list(root.descendants):
         if not isinstance(node, Text) or not (matches := list(_TEX_IN_TEXT.finditer(node.data))):

@@ -1,7 +1,7 @@
 """What a page's authors called its parts: tags, classes, ids, roles and link targets."""
 
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import repeat, starmap
 
 import numpy as np
 from turbohtml import Element
@@ -37,7 +37,7 @@ def read_naming(outline: Outline, page_name: str) -> Naming:
     known, name_of = numbered(zip(tags, class_lists, strict=True))
     # The x keeps tags apart from classes of the same name.
     names = [f"x{_SPELLING.get(tag, tag)} {(classes or '')[:120]}" for tag, classes in known]
-    shape_of = np.array([_shape(tag, classes) for tag, classes in known])
+    shape_of = np.fromiter(starmap(_shape, known), np.intp, len(known))
 
     pieces = np.zeros(count, np.intp)
     pieces[outline.blocks] = outline.block_starts[1:] - outline.block_starts[:-1]
@@ -52,10 +52,10 @@ def read_naming(outline: Outline, page_name: str) -> Naming:
         found = elements[0].select(f"[{attribute}]")
         named += [places[element] for element in found]
         names += [(element.attr(attribute) or "")[:50] for element in found]
-    links = elements[0].find_all("a")
-    targets = [link.attr("href") or "#" for link in links]
+    links = markup.with_tag("a").tolist()
+    targets = [elements[link].attr("href") or "#" for link in links]
     names += ["xfragment" if target[0] == "#" else target[:50] for target in targets]
-    others = np.array(named + [places[link] for link in links], np.intp)
+    others = np.array(named + links, np.intp)
     bags = bag[others]
     bags[len(named) :] |= 1
     has_text = size[others] > 0

@@ -1,7 +1,7 @@
 """When the model's choice is not to be trusted, and what is given in its place."""
 
 from html import unescape
-from itertools import islice
+from typing import cast
 
 from turbohtml import Element, Text, parse_fragment
 
@@ -25,7 +25,7 @@ _LEAST_DATA_CHARS = 200
 
 def is_vast(body: Element) -> bool:
     """Such a page is nearly all content, and scoring it would take hundreds of megabytes."""
-    return len(body.text) > _MOST_CHARS or any(islice(body.iter_elements(), _MOST_ELEMENTS, None))
+    return len(body.text) > _MOST_CHARS or cast("float", body.xpath("count(.//*)")) > _MOST_ELEMENTS
 
 
 def widened(outline: Outline, words: Floats, keep: Mask) -> Mask | None:
