@@ -21,6 +21,7 @@ from markfetch.net.http_errors import NotListeningError
 from markfetch.net.urls import lacks_scheme, may_share_credentials, normalise, without_fragment
 from markfetch.pipeline import extraction, loading
 from markfetch.pipeline.cascade import Cascade
+from markfetch.pipeline.turns import in_turn
 from markfetch.policy import Policy
 from markfetch.policy.overrides import complete, configured_credentials
 from markfetch.registry import Registry
@@ -82,8 +83,8 @@ class Host:
 
     def convert(self, response: Response, request: Request) -> Document:
         """Bytes that are already here, with no network."""
-        cascade = Cascade(self)
-        return extraction.postprocess(cascade, extraction.extract(cascade, response, complete(self.settings, request)))
+        cascade, asked = Cascade(self), complete(self.settings, request)
+        return in_turn(lambda it: extraction.postprocess(cascade, extraction.extract(cascade, it, asked)), response)
 
     async def download(
         self,

@@ -22,6 +22,7 @@ from markfetch.pipeline.extraction import extract, postprocess
 from markfetch.pipeline.fetching import fetch, handler_failures, handler_notes
 from markfetch.pipeline.rendering import render
 from markfetch.pipeline.shells import is_better, is_blank, is_shell
+from markfetch.pipeline.turns import in_turn
 
 _REFUSALS = (401, 403, 429)
 # A render with less time than this would only delay the answer.
@@ -89,7 +90,9 @@ class _Load:
         return outcome
 
     async def _off_loop(self, work: Callable[[Response], _Outcome], response: Response) -> _Outcome:
-        threads = None if response.is_text else self._host.resource("document threads", _DocumentThreads)
+        if response.is_text:
+            return await asyncio.to_thread(in_turn, work, response)
+        threads = self._host.resource("document threads", _DocumentThreads)
         return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, work, response)
 
     def _judge_and_finish(self, response: Response) -> _Outcome:
