@@ -131,3 +131,18 @@ def test_a_drop_down_of_variants_is_listed_and_others_are_not(md):
     html = """<p>Size: <select name="size"><option value="">Choose<option>S<option>M</select>
     <select name="country"><option>Chad<option>Peru</select>"""
     assert md(html) == "Size: S / M"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<pre><button>⧉</button>ls</pre>",
+        "<div><button>Copy code</button></div>",
+        '<div>Ann <button aria-label="Share"></button></div>',
+        "<form>Email <input><button>Go</button></form>",
+        "<button>Add to cart</button>",
+    ],
+)
+def test_a_button_with_another_purpose_does_not_excuse_hidden_text(convert, before):
+    document = convert(f"{PROSE}{before}<p hidden>{SECRET}</p>")
+    assert (SECRET in document.markdown, document.hidden_removed) == (False, len(SECRET))

@@ -13,7 +13,9 @@ _NUMERIC = re.compile(r"[-+−–\d\s.,()\[\]]*")
 _READS_WELL_PLAIN = re.compile(r"\s*(?:st|nd|rd|th|e|er|re|[eè]me|TM|SM|[\Wºª]+)\W*", re.IGNORECASE)
 # From a fifth of the size, in thousandths of a percent or in percent. Converted files nudge ordinary text by less.
 _WELL_ABOVE = re.compile(r"super|[2-9]\d(?:\d{3}|%)")
-_TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)|ppt/(?!slideLayouts/|slideMasters/|theme/).*|xl/(?!theme/).*")
+_TEXT_PART = re.compile(
+    r"word/(?:document\d*|footnotes|endnotes)|ppt/(?!slideLayouts/|slideMasters/|theme/).*|xl/(?!theme/).*"
+)
 _FORMATTED = re.compile(rb'"superscript"|:vanish\b| baseline="[1-9]')
 _OPEN_FORMATTED = re.compile(rb'text:display="none"|text-position="(?:super|[1-9])')
 _RTF_FORMATTED = re.compile(rb"\\(?:v|deleted|super)(?![a-z])")

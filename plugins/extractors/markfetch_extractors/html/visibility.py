@@ -27,6 +27,10 @@ _ANIMATED = re.compile(
     r"opacity.*transform|transform.*opacity|transition|animat|will-change|fade|reveal|appear|motion|\bwow\b|data-(?:aos|w-id|framer)"
 )
 _CONTROL = "button, summary, [aria-expanded], [onclick], [role=button], [data-toggle], [data-bs-toggle]"
+_DOES_SOMETHING_ELSE = re.compile(
+    r"(?:copy|share|print|close|dismiss|like|save|play|search|subscribe|download|sign|log|buy|add to)(?: \w+){0,2}",
+    re.I,
+)
 _PARTS = ("p", "li", "h1", "h2", "h3", "td", "div")
 _SHORTEST_PAGE = 100
 
@@ -134,11 +138,17 @@ class _Exceptions:
         before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
         if before is None or not 0 < len(label := "".join(islice(before.stripped_strings, 20))) < 300:
             return False
-        return (
-            before.matches(_CONTROL)
-            or before.select_one(_CONTROL) is not None
-            or (before.tag != "p" and label.endswith(("?", "？")))
-        )
+        controls = [before] if before.matches(_CONTROL) else before.select(_CONTROL)
+        if any(map(_may_open, controls)) and not any(before.iter_elements(("pre", "form"), include_self=True)):
+            return True
+        return before.tag != "p" and label.endswith(("?", "？"))
+
+
+def _may_open(control: Element) -> bool:
+    if control.attr("aria-expanded") is not None:
+        return True
+    label = words_of(control) or control.attr("aria-label") or control.attr("title") or ""
+    return control.attr("type") not in ("submit", "reset") and not _DOES_SOMETHING_ELSE.fullmatch(label)
 
 
 def _size(element: Element) -> int:
