@@ -119,3 +119,8 @@ def test_a_thread_is_not_kept_in_part(extract):
     texts = ["+yes it is", "+so it is", "?no", "?why not", "?because"]
     posts = "".join(f'<div class="post"><div class="text">{text}</div></div>' for text in texts)
     assert after_opening(extract(posts, "forum")) == "\n\n".join(texts)
+
+
+def test_an_article_keeps_its_doubtful_unstyled_ending(extract):
+    ending = "<ul><li><a href='/a'>?Further reading</a></ul><p class='promo'>?Subscribe</p>"
+    assert after_opening(extract(f"<article><p>+text</p>{ending}</article>")) == "+text\n\n- [?Further reading](/a)"

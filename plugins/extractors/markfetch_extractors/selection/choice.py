@@ -31,6 +31,8 @@ _FLOW_TAGS = {
     "section",
     *_HEADINGS[1:],
 }
+_AUTHORED = "main > *, article > *, dl, details, blockquote, figure"
+"""Unstyled, these are the author's even at the end of the text."""
 _SET_APART = MARK["nav"] | MARK["button"] | MARK["footer"]
 _SLIGHT_CHANCE = 0.05
 _TABLE_CHANCE = 0.07
@@ -167,7 +169,7 @@ class _Choice:
             is_styled = element.tag in ("div", "section") or any(map(element.attr, ("class", "id", "role")))
             first, end = outline.span(markup.parent[place])
             is_inside = kept_before[first] < kept_before[blocks.start] and kept_before[blocks.stop] < kept_before[end]
-            if is_plain or (is_inside and not is_styled):
+            if is_plain or (not is_styled and (is_inside or element.matches(_AUTHORED))):
                 least = 0 if is_plain and not is_styled else _FLOW_CHANCE
                 self.keep[blocks] |= (self._chances[blocks] >= least) & (self._marks[blocks] & _SET_APART == 0)
 
