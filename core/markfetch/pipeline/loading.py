@@ -90,10 +90,8 @@ class _Load:
         return outcome
 
     async def _off_loop(self, work: Callable[[Response], _Outcome], response: Response) -> _Outcome:
-        if response.is_text:
-            return await asyncio.to_thread(in_turn, work, response)
-        threads = self._host.resource("document threads", _DocumentThreads)
-        return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, work, response)
+        threads = None if response.is_text else self._host.resource("document threads", _DocumentThreads)
+        return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, in_turn, work, response)
 
     def _judge_and_finish(self, response: Response) -> _Outcome:
         """An ordinary page leaves the event loop once."""

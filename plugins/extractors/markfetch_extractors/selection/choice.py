@@ -70,10 +70,13 @@ def choose(outline: Outline, wording: Wording, family: Indexes, chances: Floats,
     return choice.keep
 
 
+def _family_mean(values: Floats | Mask, weights: Floats, family: Indexes) -> Floats:
+    return np.bincount(family, values * weights)[family] / np.bincount(family, weights)[family]
+
+
 def _evened(chances: Floats, words: Floats, family: Indexes) -> Floats:
     """Halfway to the mean of the blocks in the same role, so that a short reply or one card is not singled out."""
-    weights = np.sqrt(words)
-    return (chances + np.bincount(family, chances * weights)[family] / np.bincount(family, weights)[family]) / 2
+    return (chances + _family_mean(chances, np.sqrt(words), family)) / 2
 
 
 def _threshold(chances: Floats, words: Floats) -> float:
@@ -214,8 +217,7 @@ class _Choice:
 
     def keep_posts(self) -> None:
         """Replies in one style stay together: half a conversation misleads. Signatures repeat, so they still go."""
-        family = self._family[self._outline.blocks]
-        share = np.bincount(family, self.keep * self._words)[family] / np.bincount(family, self._words)[family]
+        share = _family_mean(self.keep, self._words, self._family[self._outline.blocks])
         is_post = self._is_text & (self._chances > 2 * _SLIGHT_CHANCE) & (self._wording.echoed < 0.5)
         self.keep |= is_post & (share > 0.25)
 

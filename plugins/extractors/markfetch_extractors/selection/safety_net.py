@@ -47,6 +47,8 @@ def add_declared_text(page: Page) -> bool:
         return False
     shown = " ".join(page.body.text.split())
     declared = max(texts, key=len)
+    if len(declared) < 2 * len(shown):  # As on most articles, which then need not be parsed twice.
+        return False
     # It may be markup or plain text. Only its text is taken, so nothing gets past the removal of scripts.
     plain = parse_fragment(declared).remove("script, style").to_text() if "</" in declared else unescape(declared)
     lines = [" ".join(line.split()) for line in plain.splitlines()]
